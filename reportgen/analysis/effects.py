@@ -1,0 +1,200 @@
+"""What odds ratio goes with each variable?
+
+Every ratio is a contrast between two rows of the design, so one method serves a plain slope, a factor,
+a polynomial and a variable inside an interaction.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from itertools import islice, product
+from typing import Literal
+
+import numpy as np
+
+from reportgen.analysis.estimates import TestedCoefficient, TestedModel
+from reportgen.analysis.inference import ChiSquareTest, Interval, chi_square_test, profile_interval, wald_interval
+from reportgen.analysis.models import FAMILY
+from reportgen.analysis.variables import ModelVariables, Setting
+from reportgen.arrays import Array
+from reportgen.engine.basis import is_orthogonal
+from reportgen.engine.blocks import Block
+from reportgen.engine.fit import Fit, fit_rows
+from reportgen.language.terms import term_name
+from reportgen.spec.schema import Spec
+
+MOST_SETTINGS = 12
+QUARTILES = (0.25, 0.5, 0.75)
+UNDEFINED = Interval(math.nan, math.nan, math.nan)
+
+Shape = Literal["slope", "levels", "curve"]
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """The log odds ratio of `value` against the effect's baseline; for a slope, `value` is the increment."""
+
+    value: float
+    log_ratio: Interval
+    p: float  # NaN unless the contrast is one coefficient.
+    estimable: bool = True
+
+
+@dataclass(frozen=True)
+class Stratum:
+    setting: Setting  # Of the moderators; empty if there are none.
+    contrasts: tuple[Contrast, ...]
+
+
+@dataclass(frozen=True)
+class Effect:
+    variable: str
+    shape: Shape
+    baseline: float
+    strata: tuple[Stratum, ...]
+    omitted_strata: int
+    moderators: tuple[str, ...]
+    adjusted_for: tuple[str, ...]
+    test: ChiSquareTest  # Of all the variable's columns together.
+    interactions: dict[str, ChiSquareTest]
+    counts: dict[float, tuple[int, int]]  # Events and subjects at each level.
+    left_out: bool
+    crude: Interval | None = None  # Given where adjustment reverses the direction.
+
+
+def find_effects(variables: ModelVariables, tested: TestedModel, spec: Spec) -> dict[str, Effect]:
+    return {name: _effect(name, variables, tested, spec) for name in variables.names}
+
+
+def typical_values(name: str, variables: ModelVariables) -> list[float]:
+    """A factor's levels with the reference first, or a number's quartiles, or all its values if few."""
+    variable, tally = variables.sample.variables[name], variables.tally(name)
+    if variable.levels:
+        return sorted(tally.values.tolist(), key=lambda level: level != variable.reference)
+    if len(tally.values) <= len(QUARTILES):
+        return list(tally.values.tolist())
+    quartiles = sorted({tally.observed_quantile(share) for share in QUARTILES})
+    return quartiles if len(quartiles) > 1 else sorted({*quartiles, float(tally.values[0]), float(tally.values[-1])})
+
+
+def with_crude(effect: Effect, variables: ModelVariables, spec: Spec) -> Effect:
+    """Add the unadjusted ratio if it points the other way from a clear adjusted one (Simpson's paradox)."""
+    contrasts = [contrast for stratum in effect.strata for contrast in stratum.contrasts]
+    if effect.shape == "curve" or len(contrasts) != 1 or effect.moderators or not effect.adjusted_for:
+        return effect
+    (contrast,) = contrasts
+    if not contrast.log_ratio.excludes_zero:
+        return effect
+    rows = []
+    for cells in variables.sample.blocks:
+        values = cells.columns[effect.variable].values
+        coded = values / contrast.value if effect.shape == "slope" else values == contrast.value
+        rows.append(Block(np.stack([np.ones(len(cells)), coded]), cells.response))
+    fit, slope = fit_rows(rows, FAMILY), np.array([0.0, 1.0])
+    if not fit.estimate(slope) * np.sign(contrast.log_ratio.estimate) < -1e-9:
+        return effect
+    return replace(effect, crude=_interval(fit, slope, spec))
+
+
+def _effect(name: str, variables: ModelVariables, tested: TestedModel, spec: Spec) -> Effect:
+    model = variables.model
+    shape, baseline, values = _comparisons(name, variables, spec)
+    moderators = variables.moderators(name)
+    choices = [typical_values(moderator, variables) for moderator in moderators]
+    settings = [dict(zip(moderators, chosen, strict=True)) for chosen in islice(product(*choices), MOST_SETTINGS)]
+
+    def contrast(setting: Setting, value: float) -> Contrast:
+        cell = variables.sample.blocks[0][:1]
+        at, against = (variables.matrix(cell, {**setting, name: x})[:, 0] for x in (value, baseline))
+        return _contrast(value, at - against, variables, tested, spec)
+
+    terms = {term_name(term): variables.in_term(term) for term in model.terms.terms}
+    own = [term for term, names in terms.items() if name in names]
+    plain = len(own) == 1 and not moderators and model.terms.intercept and not model.fit.aliased.any()
+    tally = variables.tally(name) if shape == "levels" else None
+    counts = zip(tally.values.tolist(), tally.events, tally.trials, strict=True) if tally else ()
+    return Effect(
+        variable=name,
+        shape=shape,
+        baseline=baseline,
+        strata=tuple(Stratum(setting, tuple(contrast(setting, value) for value in values)) for setting in settings),
+        omitted_strata=math.prod(map(len, choices)) - len(settings),
+        moderators=tuple(moderators),
+        adjusted_for=tuple(
+            other for other in variables.names if other not in (name, *moderators) and not variables.is_left_out(other)
+        ),
+        test=tested.tests[own[0]] if plain else _joint_test(name, variables),
+        interactions={term: tested.tests[term] for term in own if len(terms[term]) > 1 and term in tested.tests},
+        counts={value: (int(events), int(trials)) for value, events, trials in counts},
+        left_out=variables.is_left_out(name),
+    )
+
+
+def _comparisons(name: str, variables: ModelVariables, spec: Spec) -> tuple[Shape, float, list[float]]:
+    """How the variable is read: the baseline, and the values to compare with it."""
+    per = spec.variable(name).per
+    if variables.sample.variables[name].levels or (per is None and _is_indicator(name, variables)):
+        baseline, *others = typical_values(name, variables)
+        return "levels", baseline, others
+    if variables.predictors_of(name) != [name]:
+        baseline, *others = typical_values(name, variables)
+        return "curve", baseline, others
+    if not isinstance(per, str):
+        return "slope", 0.0, [per or 1.0]
+    tally = variables.tally(name)
+    spread = tally.standard_deviation() if per == "sd" else tally.quantile(0.75) - tally.quantile(0.25)
+    # A variable that hardly varies has no such spread to scale by.
+    return "slope", 0.0, [spread or 1.0]
+
+
+def _is_indicator(name: str, variables: ModelVariables) -> bool:
+    return all(np.isin(cells.columns[name].values, (0, 1)).all() for cells in variables.sample.blocks)
+
+
+def _contrast(value: float, combination: Array, variables: ModelVariables, tested: TestedModel, spec: Spec) -> Contrast:
+    if not combination.any() or not is_estimable(combination, variables):
+        return Contrast(value, UNDEFINED, math.nan, estimable=False)
+    fit = variables.model.fit
+    involved = np.flatnonzero(combination * ~fit.aliased)
+    if len(involved) != 1:
+        return Contrast(value, _interval(fit, combination, spec), math.nan)
+    coefficient = tested.coefficients[variables.model.columns[involved[0]].name]
+    assert isinstance(coefficient, TestedCoefficient)
+    if math.isnan(coefficient.lower):
+        return Contrast(value, _interval(fit, combination, spec), math.nan)
+    scale = float(combination[involved[0]])
+    lower, upper = sorted([scale * coefficient.lower, scale * coefficient.upper])
+    return Contrast(value, Interval(scale * coefficient.estimate, lower, upper), coefficient.p)
+
+
+def is_estimable(combination: Array, variables: ModelVariables) -> bool:
+    """Not so for an empty cell of an interaction. A wholly aliased variable is simply not in the model."""
+    fit = variables.model.fit
+    if not np.isfinite(combination).all():
+        return False
+    if not fit.aliased.any():
+        return True
+    absent = variables.absent_columns()
+    dependencies = fit.whole.basis.dependencies[:, ~absent[fit.aliased]]
+    return not combination[absent].any() and is_orthogonal(combination, dependencies)
+
+
+def _interval(fit: Fit, combination: Array, spec: Spec) -> Interval:
+    """An infinite estimate has no Wald limits, so it gets its profile limit whatever the spec asks."""
+    if spec.inference.intervals == "wald" and fit.is_finite(combination):
+        return wald_interval(fit.estimate(combination), fit.standard_error(combination), spec.inference.level)
+    return profile_interval(fit, combination, spec.inference.level)
+
+
+def _joint_test(name: str, variables: ModelVariables) -> ChiSquareTest:
+    """Against the model in which the variable is held at one value, and so makes no difference.
+
+    Dropping its columns would not do: in `0 + g` that tests whether every probability is a half.
+    """
+    fit = variables.model.fit
+    held = {name: typical_values(name, variables)[0] if variables.predictors_of(name) != [name] else 0.0}
+    present = ~variables.absent_columns()
+    rows = [Block(variables.matrix(cells, held)[present], cells.response) for cells in variables.sample.blocks]
+    if not all(np.isfinite(block.columns).all() for block in rows):
+        return chi_square_test(math.nan, 0)
+    smaller = fit_rows(rows, FAMILY)
+    return chi_square_test(max(0.0, 2 * (fit.loglik - smaller.loglik)), fit.rank - smaller.rank)

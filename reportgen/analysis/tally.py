@@ -1,0 +1,71 @@
+"""One table from a value to its events and trials. Blocks' tables merge, and answer many questions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.arrays import Array, Indices
+from reportgen.data.sample import Sample
+from reportgen.parallel import parallel_map
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Values ascend and are distinct. Everything computed from a tally counts subjects, not rows."""
+
+    values: Array
+    events: Array
+    trials: Array
+
+    def observed_quantile(self, share: float) -> float:
+        """The smallest value with at least this share of the subjects at or below it."""
+        cumulative = np.cumsum(self.trials)
+        return float(self.values[np.searchsorted(cumulative, share * cumulative[-1])])
+
+    def quantile(self, share: float) -> float:
+        """Interpolated, as R's default (type 7) would on one row for each subject."""
+        cumulative = np.cumsum(self.trials)
+        position = share * (cumulative[-1] - 1)
+        low, high = self.values[np.searchsorted(cumulative, [np.floor(position), np.ceil(position)], side="right")]
+        return float(low + (high - low) * (position % 1))
+
+    def standard_deviation(self) -> float:
+        deviations = self.values - np.average(self.values, weights=self.trials)
+        return float(np.sqrt(self.trials @ deviations**2 / (self.trials.sum() - 1)))
+
+    def group_starts(self, groups: int) -> Indices:
+        """Groups of about equal size that never split a value, by SAS's rule for Hosmer-Lemeshow.
+
+        A value joins the current group while that is short of the target and half of the value's own
+        subjects would fit. The last group takes what remains, and is merged if under half the target.
+        """
+        before = np.cumsum(self.trials) - self.trials
+        total = self.trials.sum()
+        target = max(np.floor(total / groups + 0.5), 1)
+        midpoints = before + np.floor(self.trials / 2)
+        starts = [0]
+        while len(starts) < groups:
+            full = before[starts[-1]] + target
+            stop = min(int(np.searchsorted(before, full)), int(np.searchsorted(midpoints, full, side="right")))
+            if (start := max(stop, starts[-1] + 1)) == len(self.values):
+                break
+            starts.append(start)
+        if len(starts) > 1 and total - before[starts[-1]] < target / 2:
+            starts.pop()
+        return np.array(starts)
+
+
+def tally(values: Array, response: Array) -> Tally:
+    distinct, index = np.unique(values, return_inverse=True)
+    events, trials = (np.bincount(index, counts).astype(float) for counts in response)
+    return Tally(distinct, events, trials)
+
+
+def merge(tallies: Sequence[Tally]) -> Tally:
+    response = np.hstack([np.stack([part.events, part.trials]) for part in tallies])
+    return tally(np.concatenate([part.values for part in tallies]), response)
+
+
+def tally_variable(sample: Sample, name: str) -> Tally:
+    return merge(parallel_map(lambda cells: tally(cells.columns[name].values, cells.response), sample.blocks))

@@ -1,0 +1,1 @@
+"""Readers, and the one analysis sample."""

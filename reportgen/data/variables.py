@@ -1,0 +1,164 @@
+"""Fixing each predictor's type, levels and reference from the spec and the rows in the sample."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from reportgen.data.sample import Variable
+from reportgen.data.table import Table
+from reportgen.errors import Mistake, Place, Problems, listing, suggest
+from reportgen.language.expressions import Expression
+from reportgen.language.syntax import Call, Name
+from reportgen.language.values import Column, as_number, find_level
+from reportgen.spec.document import Document
+from reportgen.spec.schema import Spec, VariableSpec
+
+# With fewer subjects than this, text that differs for each of them may be chance.
+FEWEST_FOR_IDENTIFIER = 3
+
+
+@dataclass(frozen=True)
+class Predictor:
+    expression: Expression
+    place: Place  # The first model that uses it.
+
+
+def with_predictors(
+    spec: Spec, document: Document, table: Table, predictors: Mapping[str, Predictor], problems: Problems
+) -> Table:
+    """Add a column for each predictor. Terms see a column's scores, unless they ask for its levels."""
+    scores = {}
+    for name in dict.fromkeys(name for predictor in predictors.values() for name in predictor.expression.names):
+        if given := spec.variable(name).scores:
+            with problems.at(document.place("variables", name, "scores")):
+                scores[name] = _scored(table, name, given)
+    computed = {}
+    for name, predictor in predictors.items():
+        spelled = predictor.expression.spelled_names()
+        seen = table.adding({key: column for key, column in scores.items() if key not in spelled})
+        with problems.at(predictor.place):
+            computed[name] = seen.evaluate(predictor.expression)
+    return table.adding({**scores, **computed})
+
+
+def fix_variables(
+    spec: Spec, document: Document, table: Table, predictors: Mapping[str, Predictor], subjects: int, problems: Problems
+) -> tuple[dict[str, Variable], dict[str, Column]]:
+    """The predictors, and the columns from which they are computed."""
+    variables, columns = {}, {}
+    for name, predictor in predictors.items():
+        declared = column_behind(predictor.expression) or ""
+        place = document.place("variables", declared, "reference") if declared in spec.variables else predictor.place
+        with problems.at(place):
+            variables[name], columns[name] = _fix_variable(spec, table, name, predictor.expression)
+        if name in variables and (fault := _why_not_a_predictor(variables[name], subjects)):
+            problems.add(predictor.place, fault)
+    for name in (name for predictor in predictors.values() for name in predictor.expression.names):
+        if name not in predictors:
+            column = table.columns[name]
+            columns[name] = column if column.is_textual else Column(column.numbers(), column.kind)
+            levels = columns[name].levels
+            variables[name] = Variable(name, levels, levels or (), column=name)
+    return variables, columns
+
+
+def _scored(table: Table, name: str, scores: Mapping[str, float]) -> Column:
+    column = table.columns[name].with_levels()
+    matched = _match_levels(table, name, column, scores, "scores")
+    return Column(column.look_up([scores[matched[level]] if level in matched else math.nan for level in column.levels or ()]))
+
+
+def _fix_variable(spec: Spec, table: Table, name: str, expression: Expression) -> tuple[Variable, Column]:
+    """The variable, and its column as numbers or as positions among its levels."""
+    column = table.columns[name]
+    origin = column_behind(expression)
+    given = spec.variable(origin or name)
+    definition = _definition(spec, name, expression)
+    if expression.is_name and not given.is_categorical and _is_numeric(table, name, given):
+        return Variable(name, definition=definition, column=origin), Column(column.numbers())
+    if not expression.is_name and column.kind == "number":
+        return Variable(name, definition=definition), Column(column.numbers())
+
+    column = column.with_levels()
+    if column.kind != "logical":
+        column = column.used()
+    labels = {level: level for level in column.levels or ()}
+    if given.levels:
+        matched = _match_levels(table, name, column, given.levels, "levels")
+        labels = {level: given.levels[key] for level, key in matched.items()}
+    logical = column.kind == "logical" and list(labels) == ["false", "true"]
+    column = column.relevel(list(labels))
+    variable = Variable(name, tuple(labels), tuple(labels.values()), _reference(given, column), logical, definition, origin)
+    return variable, column
+
+
+def column_behind(expression: Expression) -> str | None:
+    """The column x, of the predictors x and factor(x)."""
+    match expression.tree:
+        case Name() as name:
+            return name.text
+        case Call("factor", (Name() as name,)):
+            return name.text
+    return None
+
+
+def _why_not_a_predictor(variable: Variable, subjects: int) -> str | None:
+    levels = variable.levels or ()
+    if len(levels) == 1:
+        return f'"{variable.name}" is "{levels[0]}" for every subject in the sample. Remove it from the model.'
+    if len(levels) == subjects >= FEWEST_FOR_IDENTIFIER:
+        return f'"{variable.name}" differs for every subject. Remove it from the model; it may serve as data.id.'
+    return None
+
+
+def _is_numeric(table: Table, name: str, given: VariableSpec) -> bool:
+    column = table.columns[name]
+    if column.kind == "number" or given.type == "numeric":
+        return True
+    if column.kind != "text":
+        return False
+    table.refuse_stray_text(name)
+    # A filter may have removed the only text, as `where: x != "<5"` does.
+    return not any(math.isnan(as_number(level)) for level in column.levels or ())
+
+
+def _match_levels(table: Table, name: str, column: Column, listed: Iterable[str], key: str) -> dict[str, str]:
+    """The spec's spelling of each level that the data hold, in the spec's order."""
+    levels = column.levels or ()
+    positions = {wanted: find_level(wanted, levels) for wanted in listed}
+    # A level that is listed as spelled is not also claimed by one of equal value.
+    matched = {
+        levels[position]: wanted
+        for wanted, position in positions.items()
+        if position is not None and (levels[position] == wanted or levels[position] not in positions)
+    }
+    table.refuse(
+        column.look_up([level not in matched for level in levels]) == 1,
+        name,
+        lambda row: f'"{column.shown(row)}" is not among the {key} in the spec ({listing(list(positions))}). '
+        "Add it there, or list it under data.missing.",
+    )
+    return matched
+
+
+def _reference(given: VariableSpec, column: Column) -> int:
+    levels = column.levels or ()
+    position = 0 if given.reference is None else find_level(given.reference, levels)
+    if position is None:
+        labelled = [level for level, label in (given.levels or {}).items() if label == given.reference]
+        hint = suggest(str(given.reference), levels, "levels")
+        if labelled and labelled[0] != given.reference:
+            hint = f'A level goes by its value in the data: write "{labelled[0]}".'
+        raise Mistake(f'no row in the sample has the reference level "{given.reference}". {hint}')
+    return position
+
+
+def _definition(spec: Spec, name: str, expression: Expression) -> Expression | None:
+    """How to recompute the variable, unless scores or a later derivation have replaced what it was made from."""
+    if not expression.is_name:
+        return None if any(spec.variable(used).scores for used in expression.spelled_names()) else expression
+    if name not in spec.data.derive:
+        return None
+    definition, order = spec.data.derive[name], list(spec.data.derive)
+    replaced = any(used in order[order.index(name) :] for used in definition.names)
+    return None if replaced or any(spec.variable(used).scores for used in (name, *definition.names)) else definition

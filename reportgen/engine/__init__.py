@@ -1,0 +1,1 @@
+"""Maximum likelihood over blocks of rows."""

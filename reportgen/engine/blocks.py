@@ -1,0 +1,91 @@
+"""Rows of a design, in blocks, and views of them that copy nothing for long."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import overload
+
+import numpy as np
+
+from reportgen.arrays import Array, Indices, Mask
+from reportgen.parallel import parallel_map
+
+# A prime, so that a file which cycles through arms or months is still thinned evenly.
+PILOT_STRIDE = 17
+PILOT_FROM_BLOCKS = 4
+BLOCKS_PER_PILOT_BLOCK = 8
+
+
+@dataclass(frozen=True)
+class Block:
+    """Both arrays are stored column by column: their last axis runs over rows."""
+
+    columns: Array
+    response: Array
+
+    def where(self, keep: Mask | slice) -> "Block":
+        return Block(self.columns[:, keep], self.response[:, keep])
+
+
+Rows = Sequence[Block]
+
+
+@dataclass(frozen=True)
+class _View(Sequence[Block]):
+    source: Rows
+    change: Callable[[Block], Block]
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    @overload
+    def __getitem__(self, index: int) -> Block: ...
+    @overload
+    def __getitem__(self, index: slice) -> Rows: ...
+    def __getitem__(self, index: int | slice) -> Block | Rows:
+        if isinstance(index, slice):
+            return _View(self.source[index], self.change)
+        return self.change(self.source[index])
+
+
+def view(rows: Rows, change: Callable[[Block], Block]) -> Rows:
+    """Change each block as it is read, so that large data are never held twice."""
+    return [change(rows[0])] if len(rows) == 1 else _View(rows, change)
+
+
+def select(rows: Rows, columns: Indices) -> Rows:
+    leading = np.array_equal(columns, np.arange(len(columns)))
+    chosen = slice(len(columns)) if leading else columns  # A slice needs no copy at all.
+    return view(rows, lambda block: Block(block.columns[chosen], block.response))
+
+
+def transform(rows: Rows, basis: Array) -> Rows:
+    """The design X @ basis."""
+    return view(rows, lambda block: Block(basis.T @ block.columns, block.response))
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What one first pass learns: each column's largest magnitude and, of large data, a thinned copy."""
+
+    reach: Array
+    pilot: Rows | None
+
+
+def survey(rows: Rows) -> Survey:
+    large = len(rows) >= PILOT_FROM_BLOCKS
+
+    def look(block: Block) -> tuple[Array, Block]:
+        reach = np.maximum(block.columns.max(axis=1, initial=0), -block.columns.min(axis=1, initial=0))
+        thinned = block.where(slice(0, None if large else 0, PILOT_STRIDE))
+        return reach, Block(thinned.columns.copy(), thinned.response.copy())
+
+    reaches, thinned = zip(*parallel_map(look, rows), strict=True)
+    starts = range(0, len(thinned), BLOCKS_PER_PILOT_BLOCK)
+    pilot = [_join(thinned[start : start + BLOCKS_PER_PILOT_BLOCK]) for start in starts] if large else None
+    return Survey(np.max(reaches, axis=0), pilot)
+
+
+def _join(blocks: Rows) -> Block:
+    return Block(
+        np.hstack([block.columns for block in blocks]), np.hstack([block.response for block in blocks])
+    )

@@ -1,0 +1,90 @@
+"""The directions along which no row's likelihood falls, explored by linear programming."""
+
+import numpy as np
+
+from reportgen.arrays import Array
+from reportgen.engine.blocks import Block, Rows, view
+from reportgen.engine.basis import triangular_factor
+from reportgen.engine.family import Family
+from reportgen.engine.solver import ConvergenceError
+from reportgen.parallel import parallel_map
+
+# Margins are those of unit rows along a direction in the unit cube.
+FEASIBLE = 1e-9
+STRICT = 1e-7
+ROWS_PER_ROUND = 200
+
+
+class Cone:
+    """All d with s x'd >= 0 for rows that can escape towards s = +1 or -1, and x'd = 0 for the others.
+
+    The program holds only rows that some earlier answer violated, so it stays small however many there are.
+    """
+
+    def __init__(self, rows: Rows, family: Family, scaling: Array) -> None:
+        self.family = family
+        self.scaling = scaling
+        self.rows = view(rows, lambda block: Block(unit_rows(scaling.T @ block.columns), block.response))
+        self.constraints = self._constraints(self.rows[0].where(slice(ROWS_PER_ROUND)))
+
+    def furthest(self, aim: Array) -> Array | None:
+        """The direction that goes furthest along `aim`, or None if none advances. Both are scaled."""
+        from scipy.optimize import linprog  # Slow to import, and needed only near separation.
+
+        length = float(np.linalg.norm(aim))
+        if length < FEASIBLE:
+            return None
+        while True:
+            solution = linprog(
+                -aim / length,
+                A_ub=-self.constraints,
+                b_ub=np.zeros(len(self.constraints)),
+                bounds=(-1, 1),
+                options={"primal_feasibility_tolerance": FEASIBLE / 10, "presolve": False},
+            )
+            if solution.x is None or not solution.success:
+                raise ConvergenceError
+            direction = np.asarray(solution.x, dtype=float)
+            if aim @ direction < STRICT * length:
+                return None
+            violated = self._violated(direction)
+            if not len(violated):
+                return direction
+            self.constraints = np.vstack([self.constraints, violated])
+
+    def total_margin(self) -> Array:
+        """The aim that sums the margins of all rows."""
+        sums = parallel_map(lambda block: block.columns @ self.family.escape(block.response), self.rows)
+        return np.asarray(sum(sums))
+
+    def _violated(self, direction: Array) -> Array:
+        # The solver may leave its own constraints a little violated; adding them again would never end.
+        slack = max(FEASIBLE, -2 * (self.constraints @ direction).min(initial=0))
+
+        def worst(constraints: Array) -> Array:
+            margins = constraints @ direction
+            violated = np.flatnonzero(margins < -slack)
+            return constraints[violated[np.argsort(margins[violated], kind="stable")[:ROWS_PER_ROUND]]]
+
+        return worst(np.vstack(parallel_map(lambda block: worst(self._constraints(block)), self.rows)))
+
+    def _constraints(self, block: Block) -> Array:
+        escape = self.family.escape(block.response)
+        return np.vstack([block.columns.T[escape >= 0], -block.columns.T[escape <= 0]])
+
+
+def unit_rows(columns: Array) -> Array:
+    lengths = np.sqrt(np.einsum("ij,ij->j", columns, columns))
+    return np.asarray(columns / np.where(lengths > 0, lengths, 1))
+
+
+def even_scaling(rows: Rows) -> Array:
+    """Coordinates in which the rows point evenly in all directions, whatever their units or outliers."""
+
+    def typical(block: Block) -> list[float]:
+        magnitudes = [np.abs(column[column != 0]) for column in block.columns]
+        return [float(np.median(sizes)) if len(sizes) else np.inf for sizes in magnitudes]
+
+    sizes = np.min(parallel_map(typical, rows), axis=0)
+    evened = view(rows, lambda block: Block(unit_rows(block.columns / sizes[:, None]), block.response))
+    return np.asarray(np.linalg.inv(triangular_factor(evened)) / sizes[:, None])

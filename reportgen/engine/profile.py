@@ -1,0 +1,118 @@
+"""Profile-likelihood limits for any linear combination of coefficients."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from reportgen.arrays import Array
+from reportgen.engine.basis import null_space
+from reportgen.engine.blocks import Block, survey, transform, view
+from reportgen.engine.fit import Fit
+from reportgen.engine.objective import Likelihood
+from reportgen.engine.restriction import borrow, refit
+from reportgen.engine.solver import ConvergenceError, maximize
+
+# Each tolerance is followed by one more Newton step, which squares the error.
+INNER_TOLERANCE = 1e-5
+ROOT_TOLERANCE = 1e-4
+LONGEST_FIRST_STRIDE = 20.0
+
+
+@dataclass(frozen=True)
+class _Path:
+    """A likelihood, and a point from which to follow its ridge as the combination changes."""
+
+    likelihood: Likelihood
+    origin: Array
+    value: float  # The combination's value at the origin.
+    tangent: Array  # Raises the combination by 1.
+    free: Array  # Leaves it unchanged.
+    borrowed: Array | None = None
+
+
+def profile_limits(fit: Fit, combination: Array, level: float) -> tuple[float, float]:
+    """Where the deviance, minimised over all else, has risen by the chi-square quantile.
+
+    The limit is infinite on a side to which the estimate can run off.
+    """
+    target = float(ndtri((1 + level) / 2))
+    if fit.is_finite(combination):
+        path = _path_from_estimate(fit, combination)
+        stride = target * fit.standard_error(combination)
+        lower, upper = (_limit(path, fit.loglik, target, side, stride) for side in (-1, 1))
+        return lower, upper
+    estimate = fit.estimate(combination)
+    if math.isnan(estimate):
+        return -math.inf, math.inf
+    limit = _limit(_path_from_zero(fit, combination), fit.loglik, target, -1 if estimate > 0 else 1, None)
+    return (limit, math.inf) if estimate > 0 else (-math.inf, limit)
+
+
+def _path_from_estimate(fit: Fit, combination: Array) -> _Path:
+    likelihood, origin = fit.finite.likelihood, fit.optimum.coefficients
+    working = fit.working(combination)
+    tangent = fit.optimum.covariance @ working
+    free, _ = null_space(working[None], likelihood.reach)
+    return _Path(likelihood, origin, working @ origin, tangent / (working @ tangent), free, borrow(fit))
+
+
+def _path_from_zero(fit: Fit, combination: Array) -> _Path:
+    """Whatever value the combination is held at, the same rows stay separated; the rest are profiled."""
+    held, free, across = refit(fit, combination[None])
+    rows = fit.rows
+    if separation := held.separation:
+
+        def overlap(block: Block) -> Block:
+            return block.where(separation.fate(free.T @ block.columns) == 0)
+
+        rows = view(rows, overlap)
+    rows = transform(rows, np.column_stack([free @ held.finite.basis.matrix, across]))
+    axes = np.eye(held.finite.basis.rank + 1)
+    likelihood = Likelihood(rows, fit.family, survey(rows).reach)
+    return _Path(likelihood, np.append(held.optimum.coefficients, 0.0), 0.0, axes[-1], axes[:, :-1])
+
+
+def _limit(path: _Path, supremum: float, target: float, side: int, guess: float | None) -> float:
+    """Safeguarded Newton on the square root of the rise in deviance, which is nearly linear.
+
+    Distances run outwards from the path's origin. That is the estimate, with a `guess` at the distance
+    to the limit, or for an infinite estimate a point that may lie on either side of the limit.
+    """
+    tangent = side * path.tangent
+    stride = LONGEST_FIRST_STRIDE / float(np.max(path.likelihood.reach * np.abs(tangent)))
+    inside, outside = -math.inf if guess is None else 0.0, math.inf
+    distance = 0.0 if guess is None else min(guess, stride)
+    reached, coefficients = 0.0, path.origin
+    for _ in range(200):
+        start = coefficients + (distance - reached) * tangent
+        optimum = maximize(
+            path.likelihood,
+            start,
+            free=path.free,
+            borrowed=path.borrowed,
+            exact_covariance=False,
+            tolerance=INNER_TOLERANCE,
+        )
+        if abs(distance - reached) > 1e-6 * abs(distance):
+            tangent = (optimum.coefficients - coefficients) / (distance - reached)
+        reached, coefficients = distance, optimum.coefficients
+
+        root = math.sqrt(max(2 * (supremum - optimum.value), 0.0))
+        # Along the ridge itself, an inner fit that stopped a little short does not bias the slope.
+        ridge = tangent - optimum.covariance @ (optimum.curvature @ tangent)
+        slope = -float(optimum.gradient @ ridge)
+        proposal = distance + (target - root) * root / slope if slope > 0 and root > 0 else math.nan
+        if abs(root - target) < ROOT_TOLERANCE and math.isfinite(proposal):
+            return float(path.value + side * proposal)
+
+        inside, outside = (distance, outside) if root < target else (inside, distance)
+        longest = max(stride, 2 * abs(distance))
+        if inside < proposal < outside and abs(proposal - distance) < longest:
+            distance = proposal
+        elif math.isfinite(outside - inside):
+            distance = (inside + outside) / 2
+        else:
+            distance += longest if root < target else -longest
+    raise ConvergenceError

@@ -1,0 +1,135 @@
+"""Newton's method with a line search, for any concave objective."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.arrays import Array
+from reportgen.engine.objective import Objective, Point
+from reportgen.errors import Mistake
+
+# Steps are measured by how far they could move a linear predictor, which no choice of units affects.
+PRECISE = 1e-6
+NEGLIGIBLE_GAIN = 1e-16
+SLOW_RATE = 0.3
+SAFE_STEP = 20.0
+ROUNDING = 1e-12
+# Beyond this inflation of a variance, rounding may hide a direction in which the objective is flat.
+TRUSTED_INFLATION = 1e10
+
+
+class ConvergenceError(Mistake):
+    def __init__(self) -> None:
+        super().__init__(
+            "the fit did not converge, so nothing is reported. The data are all but separated, or a "
+            "predictor spans too many orders of magnitude: drop a term, merge rare levels or take logarithms."
+        )
+
+
+@dataclass(frozen=True)
+class Optimum:
+    coefficients: Array
+    value: float
+    gradient: Array
+    curvature: Array
+    covariance: Array  # The inverse curvature, within the free directions.
+    last_step: float  # The most that it could have moved any linear predictor.
+    inflation: float  # The largest variance inflation factor; infinite if the curvature was singular.
+
+    @property
+    def is_finite(self) -> bool:
+        """Whether convergence itself proves that the maximum is attained.
+
+        A Newton step d solves sum x_i (score_i - weight_i x_i'd) = 0. If every |x_i'd| < 1, each
+        bracket keeps the sign of its score, and by Stiemke's lemma no direction separates the rows.
+        """
+        return self.last_step < 0.5 and self.inflation < TRUSTED_INFLATION
+
+
+def maximize(
+    objective: Objective,
+    start: Array,
+    *,
+    free: Array | None = None,
+    borrowed: Array | None = None,
+    exact_covariance: bool = True,
+    tolerance: float = PRECISE,
+    max_steps: int = 300,
+) -> Optimum:
+    """Climb from `start`, moving only along the columns of `free` if they are given.
+
+    A `borrowed` curvature, from a similar problem, spares computing the real one for as long as it
+    converges quickly; BFGS updates refine it meanwhile.
+    """
+    point = objective.at(start, curvature=borrowed is None)
+    if borrowed is not None:
+        curvature, (inverse, inflation) = borrowed, _invert(borrowed, free, objective.reach)
+    previous_gain = math.inf
+    for _ in range(max_steps):
+        if point.curvature is not None:
+            curvature, (inverse, inflation) = point.curvature, _invert(point.curvature, free, objective.reach)
+        step = inverse @ point.gradient
+        gain = abs(float(point.gradient @ step)) / 2
+        moves = objective.reach * np.abs(step)
+        size = float(moves.max(initial=0))
+        fresh = point.curvature is not None
+        settled = size < tolerance or gain < NEGLIGIBLE_GAIN
+        if settled and (fresh or not exact_covariance):
+            best = point.coefficients + step
+            return Optimum(best, point.value + gain, point.gradient, curvature, inverse, moves.sum(), inflation)
+
+        rate = math.sqrt(gain / previous_gain)
+        last_but_one = settled or 0 < size * rate < tolerance
+        refresh = fresh or rate > SLOW_RATE or (exact_covariance and last_but_one)
+        following = _line_search(objective, point, step, size, refresh)
+        if not refresh:
+            inverse = _bfgs_update(inverse, point, following)
+        point, previous_gain = following, gain
+    raise ConvergenceError
+
+
+def _line_search(objective: Objective, point: Point, step: Array, size: float, curvature: bool) -> Point:
+    floor = point.value - ROUNDING * (1 + abs(point.value))
+    # Where the objective is nearly linear, Newton overshoots by more than halving could mend.
+    safe = SAFE_STEP + float(objective.reach @ np.abs(point.coefficients))
+    share = min(1.0, 1e12 * safe / size) if size else 1.0
+    for _ in range(60):
+        trial = objective.at(point.coefficients + share * step, curvature)
+        if trial.value >= floor:
+            return trial
+        share = min(share / 2, safe / size)
+    raise ConvergenceError
+
+
+def _invert(curvature: Array, free: Array | None, reach: Array) -> tuple[Array, float]:
+    """The inverse within the free directions, damped if singular, and its largest variance inflation."""
+    if free is not None:
+        inverse, inflation = _invert(free.T @ curvature @ free, None, reach @ np.abs(free))
+        return free @ inverse @ free.T, inflation
+    diagonal = np.maximum(np.diag(curvature), 1e-100 * reach**2)
+    scale = np.sqrt(diagonal)
+    scaled = curvature / scale / scale[:, None]
+    np.fill_diagonal(scaled, 1.0)
+    for damping in (0.0, 1e-14, 1e-11, 1e-8, 1e-4, 1.0):
+        try:
+            root = np.linalg.inv(np.linalg.cholesky(scaled + damping * np.eye(len(scale))))
+        except np.linalg.LinAlgError:
+            continue
+        inverse = root.T @ root
+        singular = damping > 0 or (diagonal > np.diag(curvature)).any()
+        return inverse / scale / scale[:, None], math.inf if singular else np.diag(inverse).max(initial=1.0)
+    raise ConvergenceError
+
+
+def _bfgs_update(inverse: Array, before: Point, after: Point) -> Array:
+    """Nocedal and Wright (2006), equation 6.17."""
+    step = after.coefficients - before.coefficients
+    change = before.gradient - after.gradient
+    agreement = float(step @ change)
+    if agreement <= 0:
+        return inverse
+    mapped = inverse @ change
+    cross = np.outer(step, mapped)
+    stretch = (1 + float(change @ mapped) / agreement) * np.outer(step, step)
+    return inverse + (stretch - cross - cross.T) / agreement

@@ -1,0 +1,82 @@
+"""Faults in what the user supplied, each with its place and its remedy."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+
+@dataclass(frozen=True)
+class Place:
+    file: str
+    line: int | None = None
+    key: str = ""
+
+    def __str__(self) -> str:
+        where = self.file if self.line is None else f"{self.file}:{self.line}"
+        return f"{where}: {self.key}" if self.key else where
+
+
+@dataclass(frozen=True)
+class Problem:
+    place: Place
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}"
+
+
+class Mistake(ValueError):
+    """A fault found by code that cannot know where in the user's files it stands."""
+
+
+class InputError(ValueError):
+    """A bad spec or bad data. The message lists every problem found, one to a line."""
+
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__(*problems)
+        self.problems = tuple(dict.fromkeys(problems))
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+
+class Problems:
+    """Gathers problems, so that the user learns of them all in one run."""
+
+    def __init__(self, found: Iterable[Problem] = ()) -> None:
+        self.found = list(found)
+
+    def add(self, place: Place, message: str) -> None:
+        self.found.append(Problem(place, message))
+
+    @contextmanager
+    def at(self, place: Place) -> Iterator[None]:
+        """Record a fault raised in the body, and carry on after it."""
+        try:
+            yield
+        except Mistake as mistake:
+            self.add(place, str(mistake))
+        except InputError as error:
+            self.found.extend(error.problems)
+
+    def error(self) -> InputError:
+        return InputError(*sorted(self.found, key=lambda found: (found.place.file, found.place.line or 0)))
+
+    def raise_if_any(self) -> None:
+        if self.found:
+            raise self.error()
+
+
+def listing(values: Sequence[str], most: int = 12) -> str:
+    shown = ", ".join(f'"{value}"' for value in values[:most])
+    return shown if len(values) <= most else f"{shown} and {len(values) - most} more"
+
+
+def suggest(given: str, choices: Iterable[str], kind: str) -> str:
+    """Name the closest choice or, when none is close, the choices there are."""
+    names = list(choices)
+    by_folded = {name.casefold(): name for name in names}
+    if close := get_close_matches(given.casefold(), by_folded, n=1):
+        return f'Did you mean "{by_folded[close[0]]}"?'
+    return f"The {kind} are {listing(names)}." if names else f"There are no {kind}."

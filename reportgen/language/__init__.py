@@ -1,0 +1,1 @@
+"""Expressions and model terms: the one small language that a spec may use."""

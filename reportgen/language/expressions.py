@@ -1,0 +1,93 @@
+"""Checking and evaluating expressions. Nothing here runs anything but the listed functions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from reportgen.errors import Mistake, suggest
+from reportgen.language.functions import FUNCTIONS, OPERATORS, PREFIXES
+from reportgen.language.syntax import Call, Chain, Literal, Name, Node, names_in, parse, walk
+from reportgen.language.values import Column, constant
+
+Lookup = Callable[[Name], Column]
+
+
+@dataclass(frozen=True)
+class Expression:
+    text: str
+    tree: Node
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return names_in(self.tree)
+
+    @property
+    def is_name(self) -> bool:
+        return isinstance(self.tree, Name)
+
+    def evaluate(self, lookup: Lookup) -> Column:
+        return _evaluate(self.tree, lookup)
+
+    def spelled_names(self) -> set[str]:
+        """Columns whose spelling matters: those compared with text, or made into factors."""
+        names: set[str] = set()
+        for node in walk(self.tree):
+            if isinstance(node, Call) and node.function == "factor":
+                names.update(argument.text for argument in node.arguments if isinstance(argument, Name))
+            elif isinstance(node, Chain) and node.rest[0][0] in ("==", "!=", "in", "not in"):
+                sides = node.first, node.rest[0][1]
+                if any(isinstance(part, Literal) and isinstance(part.value, str) for part in walk(node)):
+                    names.update(side.text for side in sides if isinstance(side, Name))
+        return names
+
+
+def parse_expression(text: str) -> Expression:
+    tree = parse(text)
+    check(tree)
+    return Expression(text.strip(), tree)
+
+
+def check(node: Node, listed: bool = False) -> None:
+    """Find every fault that needs no data to find."""
+    if listed != (isinstance(node, Call) and node.function == "["):
+        raise Mistake('a list such as [1, 2] follows "in" or gives the breaks of cut, and goes nowhere else.')
+    if isinstance(node, Chain):
+        check(node.first)
+        for operator, operand in node.rest:
+            if operator == ":":
+                raise Mistake('":" belongs in model terms. Multiply with "*", or list values as [1, 2, 3].')
+            check(operand, listed=operator in ("in", "not in"))
+    elif isinstance(node, Call):
+        lists = () if listed or node.function in PREFIXES else _check_call(node)
+        if listed and not node.arguments:
+            raise Mistake("the list is empty.")
+        for position, argument in enumerate(node.arguments):
+            check(argument, listed=position in lists)
+
+
+def _check_call(call: Call) -> tuple[int, ...]:
+    if call.function not in FUNCTIONS:
+        raise Mistake(f'no function "{call.function}". {suggest(call.function, FUNCTIONS, "functions")}')
+    function = FUNCTIONS[call.function]
+    if len(call.arguments) not in function.counts:
+        raise Mistake(f"{call.text} has the wrong number of arguments. Write {function.usage}.")
+    return function.lists
+
+
+def _evaluate(node: Node, lookup: Lookup) -> Column:
+    def argument(item: Node) -> Column | list[Column]:
+        if isinstance(item, Call) and item.function == "[":
+            return [_evaluate(element, lookup) for element in item.arguments]
+        return _evaluate(item, lookup)
+
+    match node:
+        case Literal(value):
+            return constant(value)
+        case Name():
+            return lookup(node)
+        case Call(function, arguments):
+            return (PREFIXES.get(function) or FUNCTIONS[function].call)(*map(argument, arguments))
+        case Chain(first, rest):
+            result = _evaluate(first, lookup)
+            for operator, operand in rest:
+                result = OPERATORS[operator](result, argument(operand))
+            return result

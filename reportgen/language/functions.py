@@ -1,0 +1,149 @@
+"""The operators and the fixed list of functions. Each works row by row."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import pairwise
+
+import numpy as np
+
+from reportgen.arrays import Array
+from reportgen.errors import Mistake, listing
+from reportgen.language.values import Column, Kind, constant, default_order, find_level, spell
+
+Operation = Callable[..., Column]
+
+
+def _carry_gaps(result: Array, inputs: Sequence[Array]) -> Array:
+    """Missing stays missing, and undefined stays undefined, even where IEEE arithmetic would forget."""
+    missing = reduce(np.logical_or, map(np.isnan, inputs))
+    undefined = reduce(np.logical_or, map(np.isinf, inputs), ~np.isfinite(result))
+    return np.where(missing, np.nan, np.where(undefined, np.inf, result))
+
+
+def _numeric(function: Callable[..., Array], kind: Kind = "number") -> Operation:
+    def operation(*operands: Column) -> Column:
+        inputs = [operand.numbers() for operand in operands]
+        with np.errstate(all="ignore"):
+            return Column(_carry_gaps(function(*inputs), inputs), kind)
+
+    return operation
+
+
+def _equal(left: Column, right: Column) -> Column:
+    if not (left.is_textual or right.is_textual):
+        return _numeric(np.equal, "logical")(left, right)
+    left, right = left.with_levels(), right.with_levels()
+    if len(right.values) == 1 and len(right.levels or ()) == 1:
+        right = constant(_level_meant(left, right.shown(0)))
+    levels = list(dict.fromkeys([*(left.levels or ()), *(right.levels or ())]))
+    return _equal(Column(left.relevel(levels).values), Column(right.relevel(levels).values))
+
+
+def _level_meant(column: Column, text: str) -> str:
+    levels = column.levels or ()
+    if not column.is_textual and (position := find_level(text, levels)) is not None:
+        return levels[position]
+    # Text that misses a level only by its letter case would quietly match no row.
+    if text not in levels and (close := [level for level in levels if level.casefold() == text.casefold()]):
+        raise Mistake(f'no row has "{text}". Did you mean {listing(close)}?')
+    return text
+
+
+def _not(operand: Column) -> Column:
+    return _numeric(np.logical_not, "logical")(Column(operand.truth()))
+
+
+def _connective(decisive: int) -> Operation:
+    """As in R, one decisive operand settles the answer even if the other is missing."""
+
+    def operation(left: Column, right: Column) -> Column:
+        inputs = left.truth(), right.truth()
+        otherwise = _carry_gaps(np.array([1.0 - decisive]), inputs)
+        return Column(np.where((inputs[0] == decisive) | (inputs[1] == decisive), decisive, otherwise), "logical")
+
+    return operation
+
+
+def _among(value: Column, choices: Sequence[Column]) -> Column:
+    return reduce(_connective(1), (_equal(value, choice) for choice in choices))
+
+
+def _if_else(condition: Column, yes: Column, no: Column) -> Column:
+    truth = condition.truth()
+    kind: Kind = "factor" if yes.is_textual or no.is_textual else yes.kind if yes.kind == no.kind else "number"
+    if kind == "factor":
+        levels = tuple(default_order([*(yes.with_levels().levels or ()), *(no.with_levels().levels or ())]))
+        chosen = np.where(truth == 1, yes.relevel(levels).values, no.relevel(levels).values)
+    else:
+        levels, chosen = None, np.where(truth == 1, yes.numbers(), no.numbers())
+    return Column(np.where(np.isfinite(truth), chosen, truth), kind, levels)
+
+
+def _cut(value: Column, breaks: Sequence[Column], labels: Sequence[Column] = ()) -> Column:
+    """Intervals are closed on the right, as in R; but the two outer ones are open, so no row is lost."""
+    if any(len(item.values) != 1 for item in (*breaks, *labels)):
+        raise Mistake("the breaks and labels of cut must be constants.")
+    edges = [float(edge.numbers()[0]) for edge in breaks]
+    if any(low >= high for low, high in pairwise(edges)):
+        raise Mistake("the breaks of cut must increase.")
+    spans = [f"({low},{high}]" for low, high in pairwise(["-inf", *map(spell, edges), "inf"])]
+    names = [label.shown(0) for label in labels] or spans
+    if len(set(names)) != len(spans) or len(names) != len(spans):
+        raise Mistake(f"cut needs {len(spans)} different labels, for {listing(spans)}.")
+    numbers = value.numbers()
+    return Column(np.where(np.isfinite(numbers), np.searchsorted(edges, numbers), numbers), "factor", tuple(names))
+
+
+def _round(value: Array, digits: Array | int = 0) -> Array:
+    return np.round(value * 10.0**digits) / 10.0**digits
+
+
+def _missing(value: Column) -> Column:
+    return Column(np.isnan(value.values).astype(float), "logical")
+
+
+@dataclass(frozen=True)
+class Function:
+    call: Operation
+    usage: str
+    counts: tuple[int, ...] = (1,)
+    lists: tuple[int, ...] = ()  # The arguments that are written as [lists].
+
+
+FUNCTIONS = {
+    "log": Function(_numeric(np.log), "log(x)"),
+    "log2": Function(_numeric(np.log2), "log2(x)"),
+    "log10": Function(_numeric(np.log10), "log10(x)"),
+    "exp": Function(_numeric(np.exp), "exp(x)"),
+    "sqrt": Function(_numeric(np.sqrt), "sqrt(x)"),
+    "abs": Function(_numeric(np.abs), "abs(x)"),
+    "floor": Function(_numeric(np.floor), "floor(x)"),
+    "ceiling": Function(_numeric(np.ceil), "ceiling(x)"),
+    "round": Function(_numeric(_round), "round(x) or round(x, digits)", (1, 2)),
+    "pmin": Function(_numeric(np.minimum), "pmin(x, y)", (2,)),
+    "pmax": Function(_numeric(np.maximum), "pmax(x, y)", (2,)),
+    "missing": Function(_missing, "missing(x)"),
+    "if_else": Function(_if_else, "if_else(condition, yes, no)", (3,)),
+    "cut": Function(_cut, "cut(x, [breaks]) or cut(x, [breaks], [labels])", (2, 3), (1, 2)),
+    "factor": Function(lambda value: replace(value.with_levels(), kind="factor"), "factor(x)"),
+    "I": Function(lambda value: value, "I(x)"),
+}
+PREFIXES: dict[str, Operation] = {"-": _numeric(np.negative), "+": _numeric(np.positive), "not": _not}
+OPERATORS: dict[str, Operation] = {
+    "+": _numeric(np.add),
+    "-": _numeric(np.subtract),
+    "*": _numeric(np.multiply),
+    "/": _numeric(np.divide),
+    "^": _numeric(np.power),
+    "<": _numeric(np.less, "logical"),
+    "<=": _numeric(np.less_equal, "logical"),
+    ">": _numeric(np.greater, "logical"),
+    ">=": _numeric(np.greater_equal, "logical"),
+    "==": _equal,
+    "!=": lambda left, right: _not(_equal(left, right)),
+    "in": _among,
+    "not in": lambda value, choices: _not(_among(value, choices)),
+    "and": _connective(0),
+    "or": _connective(1),
+}

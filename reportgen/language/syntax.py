@@ -1,0 +1,205 @@
+"""Text to a tree. Expressions and model terms share this grammar, with R's precedence."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from reportgen.errors import Mistake
+
+MAX_DEPTH = 30
+
+
+@dataclass(frozen=True)
+class Literal:
+    value: float | str | bool
+
+
+@dataclass(frozen=True)
+class Name:
+    """A column, or a path into the results."""
+
+    segments: tuple[str, ...]
+
+    @property
+    def text(self) -> str:
+        return ".".join(self.segments)
+
+
+@dataclass(frozen=True)
+class Call:
+    """A function, a prefix operator, or `[` for a list."""
+
+    function: str
+    arguments: tuple["Node", ...]
+    text: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class Chain:
+    """Operators of one precedence, applied left to right; flat, so a long sum is not a deep tree."""
+
+    first: "Node"
+    rest: tuple[tuple[str, "Node"], ...]
+
+
+Node = Literal | Name | Call | Chain
+
+COMPARISONS = ("==", "!=", "<", "<=", ">", ">=", "in", "not in")
+_PRECEDENCE = {"or": 1, "and": 2, **dict.fromkeys(COMPARISONS, 4), "+": 5, "-": 5, "*": 6, "/": 6, ":": 7, "^": 9}
+_PREFIX = {"not": 3, "-": 8, "+": 8}
+_SPELLINGS = {"=": "==", "&": "and", "&&": "and", "|": "or", "||": "or", "!": "not", "**": "^", "%in%": "in"}
+_SEGMENT = r"`[^`]+`|\w+"
+_TOKEN = re.compile(
+    rf"""\s*(?:
+      (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+    | (?P<text>"[^"]*"|'[^']*')
+    | (?P<symbol>(?:not\s+in|and|or|not|in)(?![\w.])|[=!<>]=|&&|\|\||\*\*|%in%|[-+*/^:<>=&|!()\[\],.~])
+    | (?P<name>(?:{_SEGMENT})(?:\.(?:{_SEGMENT}))*)
+    )""",
+    re.VERBOSE,
+)
+
+
+@dataclass(frozen=True)
+class _Token:
+    kind: str
+    text: str
+
+    @property
+    def symbol(self) -> str | None:
+        return _SPELLINGS.get(self.text, " ".join(self.text.split())) if self.kind == "symbol" else None
+
+
+def parse(text: str) -> Node:
+    parser = _Parser(text)
+    tree = parser.expression(0, 0)
+    parser.expect(None)
+    return tree
+
+
+def parse_formula(text: str) -> tuple[str, str]:
+    """The two sides of `response ~ terms`, as text."""
+    sides = re.fullmatch(r"""((?:`[^`]*`|"[^"]*"|'[^']*'|[^~`"'])+)~(.*)""", text, re.DOTALL)
+    if not sides:
+        raise Mistake('a formula has a response, a tilde and terms, such as "y ~ a + b".')
+    return sides[1].strip(), sides[2].strip()
+
+
+def walk(node: Node) -> Iterator[Node]:
+    yield node
+    if isinstance(node, Call):
+        for argument in node.arguments:
+            yield from walk(argument)
+    elif isinstance(node, Chain):
+        for operand in (node.first, *(operand for _, operand in node.rest)):
+            yield from walk(operand)
+
+
+def names_in(node: Node) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(part.text for part in walk(node) if isinstance(part, Name)))
+
+
+def quote_name(name: str) -> str:
+    """A column's name as a spec must write it."""
+    return name if re.fullmatch(r"[^\W\d]\w*(\.\w+)*", name) else f"`{name}`"
+
+
+class _Parser:
+    """Precedence climbing."""
+
+    def __init__(self, text: str) -> None:
+        self.tokens = [*_tokenize(text), _Token("end", "")]
+        self.position = 0
+
+    @property
+    def next(self) -> _Token:
+        return self.tokens[self.position]
+
+    def take(self) -> _Token:
+        self.position += 1
+        return self.tokens[self.position - 1]
+
+    def expect(self, symbol: str | None) -> None:
+        token = self.take()
+        if token.symbol == symbol and (symbol or token.kind == "end"):
+            return
+        if token.kind == "end":
+            raise Mistake(f'a closing "{symbol}" is missing.')
+        if token.symbol == "~":
+            raise Mistake('write only what follows the "~". The response has a key of its own.')
+        hint = "" if token.symbol else " Is an operator missing? A name with spaces goes in `backticks`."
+        raise Mistake(f'unexpected "{token.text}" after "{self.tokens[self.position - 2].text}".{hint}')
+
+    def expression(self, above: int, depth: int) -> Node:
+        if depth > MAX_DEPTH:
+            raise Mistake(f"nested more than {MAX_DEPTH} deep. Split it into steps under data.derive.")
+        left = self.operand(depth + 1)
+        while (level := _PRECEDENCE.get(self.next.symbol or "", 0)) > above:
+            rest = []
+            while _PRECEDENCE.get(operator := self.next.symbol or "") == level:
+                self.take()
+                rest.append((operator, self.expression(level - (operator == "^"), depth + 1)))
+            if len(rest) > 1 and rest[0][0] in COMPARISONS:
+                raise Mistake('comparisons do not chain. Join them with "and", as in "1 < x and x < 3".')
+            left = Chain(left, tuple(rest))
+        return left
+
+    def operand(self, depth: int) -> Node:
+        start, token = self.position, self.take()
+        if token.kind == "number":
+            return Literal(float(token.text))
+        if token.kind == "text":
+            return Literal(token.text[1:-1])
+        if token.kind == "name" and self.next.symbol == "(":
+            self.take()
+            return Call(token.text, self.items(")", depth), _compact(self.tokens[start : self.position]))
+        if token.kind == "name" and token.text.lower() in ("true", "false"):
+            return Literal(token.text.lower() == "true")
+        if token.kind == "name":
+            return Name(tuple(segment.strip("`") for segment in re.findall(_SEGMENT, token.text)))
+        if token.symbol == ".":
+            return Name((".",))
+        if token.symbol == "[":
+            return Call("[", self.items("]", depth))
+        if token.symbol in _PREFIX:
+            return Call(token.symbol, (self.expression(_PREFIX[token.symbol], depth),))
+        if token.symbol == "(":
+            inner = self.expression(0, depth)
+            self.expect(")")
+            return inner
+        if token.kind == "end":
+            raise Mistake(f'something must follow "{self.tokens[start - 1].text}".' if start else "is empty.")
+        raise Mistake(f'expected a name or a value, but found "{token.text}".')
+
+    def items(self, closing: str, depth: int) -> tuple[Node, ...]:
+        items = [] if self.next.symbol == closing else [self.expression(0, depth)]
+        while self.next.symbol == ",":
+            self.take()
+            items.append(self.expression(0, depth))
+        self.expect(closing)
+        return tuple(items)
+
+
+def _tokenize(text: str) -> Iterator[_Token]:
+    position, text = 0, text.rstrip()
+    while position < len(text):
+        match = _TOKEN.match(text, position)
+        if not match or not match.lastgroup:
+            character = text[position:].lstrip()[0]
+            if character in "\"'`":
+                raise Mistake(f"the quote {character} is never closed.")
+            raise Mistake(
+                f'unexpected "{character}". Text goes in straight "quotes", and an unusual name in `backticks`.'
+            )
+        yield _Token(match.lastgroup, match[match.lastgroup])
+        position = match.end()
+
+
+def _compact(tokens: list[_Token]) -> str:
+    """The tokens as written, without backticks, and without spaces except between words."""
+    words = [token.text.replace("`", "") if token.kind == "name" else token.text for token in tokens]
+    pieces = [words[0]]
+    for before, word in pairwise(words):
+        pieces.append(f" {word}" if re.fullmatch(r"\w\w", before[-1] + word[0]) else word)
+    return "".join(pieces)

@@ -1,0 +1,144 @@
+"""R's model terms: `a * b`, `(a + b + c)^2 - a:b`, `0 + g`, `.`, `I(x^2)`."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from reportgen.errors import Mistake
+from reportgen.language.expressions import Expression, check
+from reportgen.language.syntax import Call, Chain, Literal, Name, Node, parse, quote_name
+
+MAX_TERMS = 2000
+EVERYTHING = "."
+
+Term = tuple[str, ...]
+_Set = list[frozenset[str]]
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Terms by order, then as written; the predictors within one by first mention."""
+
+    terms: tuple[Term, ...]
+    intercept: bool
+    predictors: Mapping[str, Expression]
+
+    def droppable(self) -> list[Term]:
+        """The terms that no other contains, as in R's drop1."""
+        sets = [set(term) for term in self.terms]
+        return [term for term in self.terms if not any(set(term) < other for other in sets)]
+
+
+def term_name(term: Term) -> str:
+    return ":".join(term)
+
+
+def parse_terms(text: str) -> Expression:
+    """Terms as written; expanding them waits for the data's columns."""
+    return Expression(text.strip(), parse(text))
+
+
+def expand_terms(written: Expression, everything: Sequence[str] = (), columns: Iterable[str] = ()) -> Terms:
+    """`everything` is what "." stands for; `columns` only improves a suggestion."""
+    hyphenated = [name for name in columns if "-" in name and name in written.text]
+    return _Expansion(everything, hyphenated).terms(written.tree)
+
+
+class _Expansion:
+    def __init__(self, everything: Sequence[str], hyphenated: Sequence[str] = ()) -> None:
+        self.everything = everything
+        self.hyphenated = hyphenated
+        self.predictors: dict[str, Expression] = {}
+        self.intercept = True
+
+    def terms(self, tree: Node) -> Terms:
+        found = sorted(self.expand(tree), key=len)
+        if not found and not self.intercept:
+            raise Mistake('the model has no terms and no intercept. Write "1" for the intercept alone.')
+        order = {name: position for position, name in enumerate(self.predictors)}
+        used = frozenset[str]().union(*found)
+        return Terms(
+            tuple(tuple(sorted(term, key=order.__getitem__)) for term in found),
+            self.intercept,
+            {name: predictor for name, predictor in self.predictors.items() if name in used},
+        )
+
+    def expand(self, node: Node, adding: bool = True) -> _Set:
+        match node:
+            case Literal(float(value)) if value in (0, 1):
+                self.intercept = (value == 1) == adding
+                return []
+            case Literal(value):
+                shown = value if isinstance(value, str) else f"{value:g}"
+                raise Mistake(f'"{shown}" is not a term. Arithmetic goes inside I(), and odd names in `backticks`.')
+            case Name((".",)):
+                return [term for name in self.everything for term in self.predictor(name, Name((name,)))]
+            case Name():
+                return self.predictor(node.text, node)
+            case Call("+", (operand,)):
+                return self.expand(operand, adding)
+            case Call("-", (operand,)):
+                return self.remove([], self.expand(operand, not adding))
+            case Call():
+                if not node.text:
+                    raise Mistake("a condition or a list in a model goes inside I(), as in I(not x).")
+                check(node)
+                return self.predictor(node.text, node)
+            case Chain(first, rest):
+                terms = self.expand(first, adding)
+                for operator, operand in rest:
+                    terms = self.combine(terms, operator, operand, adding)
+                return terms
+
+    def combine(self, left: _Set, operator: str, operand: Node, adding: bool) -> _Set:
+        if operator == "+":
+            return _distinct([*left, *self.expand(operand, adding)])
+        if operator == "-":
+            return self.remove(left, self.expand(operand, not adding))
+        if operator == "^":
+            return _power(left, operand)
+        if operator not in (":", "*"):
+            raise Mistake(f'"{operator}" has no meaning between terms. To compute with it, use I(a {operator} b).')
+        right = self.expand(operand, adding)
+        if not (left and right):
+            raise Mistake(f'"{operator}" joins two terms, not a term and a number. Arithmetic goes inside I().')
+        crossed = _cross(left, right)
+        return crossed if operator == ":" else _distinct([*left, *right, *crossed])
+
+    def remove(self, terms: _Set, unwanted: _Set) -> _Set:
+        if absent := [term for term in unwanted if term not in terms]:
+            hint = "To subtract, use I(a - b)."
+            if self.hyphenated:
+                hint = f"For the column of that name, write {quote_name(self.hyphenated[0])}."
+            raise Mistake(f'"{":".join(sorted(absent[0]))}" is removed, but the model does not hold it. {hint}')
+        return [term for term in terms if term not in unwanted]
+
+    def predictor(self, name: str, node: Node) -> _Set:
+        self.predictors.setdefault(name, Expression(name, node))
+        return [frozenset([name])]
+
+
+def _power(terms: _Set, exponent: Node) -> _Set:
+    order = exponent.value if isinstance(exponent, Literal) else None
+    if not (isinstance(order, float) and order.is_integer() and order >= 1):
+        raise Mistake('"^" between terms takes a whole number, as in (a + b)^2. For a power, use I(x^0.5).')
+    if len(terms) == 1 and order > 1:
+        # R would fit the plain term without a word, which is never what was meant.
+        name = ":".join(map(quote_name, sorted(terms[0])))
+        raise Mistake(f'"^" crosses terms, so {name}^{order:g} is just {name}. For a power, write I({name}^{order:g}).')
+    result = terms
+    for _ in range(min(int(order), len(terms)) - 1):
+        result = _cross(terms, result)
+    return result
+
+
+def _cross(left: _Set, right: _Set) -> _Set:
+    return _distinct(first | second for first in left for second in right)
+
+
+def _distinct(terms: Iterable[frozenset[str]]) -> _Set:
+    found: dict[frozenset[str], None] = {}
+    for term in terms:
+        found[term] = None
+        if len(found) > MAX_TERMS:
+            raise Mistake(f"the model expands to more than {MAX_TERMS:,} terms. Use fewer, or a lower order.")
+    return list(found)

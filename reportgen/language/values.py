@@ -1,0 +1,126 @@
+"""A column of values, as expressions see it."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from reportgen.arrays import Array, Indices, Mask
+from reportgen.errors import Mistake, listing
+
+# A factor is categorical by declaration; text only because it is not numeric.
+Kind = Literal["number", "logical", "text", "factor"]
+LOGICAL_LEVELS = ("false", "true")
+_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+
+
+@dataclass(frozen=True)
+class Column:
+    """NaN is a missing value, and an infinity an undefined one, such as log(0).
+
+    With `levels`, the values are positions among them. Text always has levels; numbers have them when
+    their spelling matters ("01"). A constant has a single value, which numpy stretches to any length.
+    """
+
+    values: Array
+    kind: Kind = "number"
+    levels: tuple[str, ...] | None = None
+
+    def __getitem__(self, rows: Mask | Indices | slice) -> "Column":
+        return Column(self.values[rows], self.kind, self.levels)
+
+    @property
+    def is_textual(self) -> bool:
+        return self.kind in ("text", "factor")
+
+    def numbers(self) -> Array:
+        if self.levels is None:
+            return self.values
+        if self.kind == "logical":
+            return self.look_up([level == "true" for level in self.levels])
+        numbers = [as_number(level) for level in self.levels]
+        if text := [level for level, number in zip(self.levels, numbers, strict=True) if math.isnan(number)]:
+            raise Mistake(f"a number is needed here, but this is text ({listing(text, 3)}).")
+        return self.look_up(numbers)
+
+    def truth(self) -> Array:
+        """Ones and zeros."""
+        if self.kind == "logical":
+            return self.numbers()
+        if not any(math.isnan(as_number(level)) for level in self.levels or ()):
+            numbers = self.numbers()
+            if not ((numbers != 0) & (numbers != 1) & np.isfinite(numbers)).any():
+                return numbers
+        values = self.with_levels().used().levels or ()
+        raise Mistake(
+            f"a condition is needed here, but this holds {listing(values, 5)}. Compare it with a value, using ==."
+        )
+
+    def look_up(self, table: Sequence[float] | Array) -> Array:
+        """Replace each position by its entry in the table."""
+        known = np.isfinite(self.values)
+        positions = np.where(known, self.values, len(table)).astype(np.intp)
+        return np.where(known, np.append(table, np.nan)[positions], self.values)
+
+    def with_levels(self) -> "Column":
+        if self.levels is not None:
+            return self
+        if self.kind == "logical":
+            return replace(self, levels=LOGICAL_LEVELS)
+        known = np.isfinite(self.values)
+        distinct = np.unique(self.values[known])
+        positions = np.where(known, np.searchsorted(distinct, self.values), self.values)
+        return Column(positions, self.kind, tuple(map(spell, distinct)))
+
+    def relevel(self, levels: Sequence[str]) -> "Column":
+        """The same values among other levels; one that these lack becomes missing."""
+        source = self.with_levels()
+        positions = {level: position for position, level in enumerate(levels)}
+        table = [positions.get(level, math.nan) for level in source.levels or ()]
+        return Column(source.look_up(table), self.kind, tuple(levels))
+
+    def used(self) -> "Column":
+        """Without the levels that no row has."""
+        levels = self.levels or ()
+        counts = np.bincount(self.values[np.isfinite(self.values)].astype(np.intp), minlength=len(levels))
+        return self if counts.all() else self.relevel([levels[level] for level in np.flatnonzero(counts)])
+
+    def shown(self, row: int) -> str:
+        value = float(self.values[row])
+        if self.kind == "logical" or self.levels is not None:
+            return (self.levels or LOGICAL_LEVELS)[int(value)] if math.isfinite(value) else "missing"
+        return "missing" if math.isnan(value) else spell(value)
+
+
+def constant(value: float | str | bool) -> Column:
+    if isinstance(value, str):
+        return Column(np.zeros(1), "text", (value,))
+    return Column(np.array([float(value)]), "logical" if isinstance(value, bool) else "number")
+
+
+def as_number(text: str) -> float:
+    """NaN unless the text is a plain decimal number."""
+    return float(text) if _NUMBER.fullmatch(text) else math.nan
+
+
+def spell(number: float) -> str:
+    return f"{number:.0f}" if number.is_integer() and abs(number) < 1e18 else repr(float(number))
+
+
+def default_order(levels: Iterable[str]) -> list[str]:
+    """Numeric for numbers, else alphabetical whatever the letter case or the locale."""
+    distinct = sorted(set(levels), key=lambda level: (level.casefold(), level))
+    return distinct if any(math.isnan(as_number(level)) for level in distinct) else sorted(distinct, key=float)
+
+
+def find_level(wanted: str, levels: Sequence[str]) -> int | None:
+    """A level by its spelling or, failing that, by its value: 0.5 finds "0.50", and TRUE finds "true"."""
+    if wanted in levels:
+        return levels.index(wanted)
+    if wanted.lower() in LOGICAL_LEVELS and wanted.lower() in levels:
+        return levels.index(wanted.lower())
+    equal = [position for position, level in enumerate(levels) if as_number(level) == as_number(wanted)]
+    return equal[0] if len(equal) == 1 else None

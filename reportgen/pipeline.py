@@ -1,0 +1,90 @@
+"""Spec to sample to fits to results, and from there to files."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from reportgen.analysis.models import fit_models
+from reportgen.analysis.questions import answer_questions
+from reportgen.analysis.results import to_json
+from reportgen.data.loading import load_sample
+from reportgen.data.opening import open_source
+from reportgen.data.source import Source
+from reportgen.parallel import single_threaded_blas
+from reportgen.report.files import replace_files
+from reportgen.report.subject import Subject, fill_introduction
+from reportgen.reproduce.provenance import record_provenance
+from reportgen.spec.document import document_from_mapping, read_document
+from reportgen.spec.validation import validate
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMATS = ("html", "pdf", "json")
+
+
+@dataclass(frozen=True, repr=False)
+class Study:
+    """An analysed spec. In a notebook it shows as its summary page."""
+
+    name: str
+    _subject: Subject
+
+    @cached_property
+    def results(self) -> dict[str, Any]:
+        """The content of results.json."""
+        results = to_json(self._subject.results)
+        assert isinstance(results, dict)
+        return results
+
+    def write(self, out: str | os.PathLike[str] = "outputs", formats: Iterable[str] | None = None) -> list[Path]:
+        """Write results.json, the summary and the report into `out/<name>/`, and return their paths."""
+        chosen = set(self._subject.spec.report.formats if formats is None else formats)
+        if unknown := chosen.difference(FORMATS):
+            raise ValueError(f"unknown format {min(unknown)!r}: the formats are {', '.join(FORMATS)}")
+        text = json.dumps(to_json(self._subject.results), indent=2, ensure_ascii=False, allow_nan=False)
+        files = {"results.json": f"{text}\n".encode()}
+        if chosen - {"json"}:
+            from reportgen.report.rendering import render  # Drawing is slow to import.
+
+            files |= render(self._subject, chosen)
+        return replace_files(Path(out) / self.name, files)
+
+    def _repr_html_(self) -> str:
+        from reportgen.report.rendering import notebook_view
+
+        return notebook_view(self._subject)
+
+    def __repr__(self) -> str:
+        results = self._subject.results
+        return f"<Study {self.name!r}: {results.sample.n:,} subjects, final model {results.final!r}>"
+
+
+def analyze(spec: str | os.PathLike[str] | Mapping[str, object], data: "pd.DataFrame | None" = None) -> Study:
+    """Run a spec, given as a path or a dict. A DataFrame replaces its data file.
+
+    Raises InputError, which lists every problem found, for a bad spec or bad data.
+    """
+    path = None if isinstance(spec, Mapping) else Path(spec)
+    document = document_from_mapping(spec) if isinstance(spec, Mapping) else read_document(Path(spec))
+    typed, source = open_source(validate(document), _frame_source(data))
+    with single_threaded_blas():
+        sample = load_sample(typed, document, source)
+        models = fit_models(sample, document, first=typed.final if isinstance(typed.final, str) else [*typed.models][-1])
+        results, exhibits = answer_questions(typed, document, sample, models, record_provenance(document, source))
+    introduction = fill_introduction(typed, document, results)
+    data_file = Path(source.name).name if data is None else None
+    subject = Subject(typed, results, exhibits, introduction, path.name if path else None, data_file)
+    return Study(path.stem if path else "study", subject)
+
+
+def _frame_source(data: "pd.DataFrame | None") -> Source | None:
+    if data is None:
+        return None
+    from reportgen.data.frame import Frame  # Only a DataFrame's user has paid for pandas.
+
+    return Frame(data)

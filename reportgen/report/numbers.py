@@ -1,0 +1,87 @@
+"""Numbers as a journal prints them. Rounding never carries one across a threshold."""
+
+import math
+
+MINUS = "−"
+THRESHOLDS = (0.001, 0.01, 0.05, 0.1)
+UNDEFINED = "–"
+
+
+def count(value: float) -> str:
+    return fixed(value, 0)
+
+
+def fixed(value: float, decimals: int) -> str:
+    if not math.isfinite(value):
+        return UNDEFINED if math.isnan(value) else "∞" if value > 0 else f"{MINUS}∞"
+    return f"{value:z,.{decimals}f}".replace("-", MINUS)
+
+
+def significant(value: float, digits: int = 3) -> str:
+    if not math.isfinite(value) or value == 0:
+        return fixed(value, 0)
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    if -5 <= int(exponent) < 7:
+        return fixed(value, max(digits - 1 - int(exponent), 0))
+    return _scientific(mantissa, int(exponent))
+
+
+def measured(value: float) -> str:
+    """A value of a variable: as it was recorded if that is short, and never with a separator (2015)."""
+    digits = max(4, math.floor(math.log10(abs(value))) + 1 if value else 1)
+    text = f"{value:z.6g}" if float(f"{value:.5g}") == float(f"{value:.12g}") else f"{value:z.{digits}g}"
+    if "e" in text:
+        return count(value) if 1 <= abs(value) < 1e15 else significant(value)
+    return text.replace("-", MINUS)
+
+
+def ratio(logarithm: float) -> str:
+    """From its logarithm: three significant digits, or as many as tell it from 1."""
+    if math.isfinite(logarithm) and abs(logarithm) > 600:
+        exponent = math.floor(logarithm / math.log(10))
+        return _scientific(f"{min(math.exp(logarithm - exponent * math.log(10)), 9.99):.2f}", exponent)
+    value = math.exp(logarithm)
+    if abs(logarithm) < 1e-12:
+        return "1.00"
+    digits = next((digits for digits in range(3, 14) if float(f"{value:.{digits}g}") != 1), 14)
+    return significant(value, digits)
+
+
+def ratios(*logarithms: float) -> list[str]:
+    """An estimate and its limits. Near 1 they share their decimals, enough to tell them apart."""
+    distinct = sorted({round(logarithm, 12) for logarithm in logarithms})
+    shown = [ratio(logarithm) for logarithm in logarithms]
+    if not all(abs(logarithm) < 0.1 for logarithm in logarithms):
+        return shown
+    decimals = max(len(text.partition(".")[2]) for text in shown)
+    while decimals < 13 and len({f"{math.exp(logarithm):.{decimals}f}" for logarithm in distinct}) < len(distinct):
+        decimals += 1
+    return [fixed(math.exp(logarithm), decimals) for logarithm in logarithms]
+
+
+def p_value(p: float, alpha: float = 0.05) -> str:
+    """Two significant digits (one in the thousandths), down to "< 0.001"."""
+    if math.isnan(p):
+        return UNDEFINED
+    if p < THRESHOLDS[0]:
+        return "< 0.001"
+    if p >= 0.995:
+        return "> 0.99"
+    decimals = 2 if p >= 0.1 else 3
+    while decimals < 10 and any(round(p, decimals) == limit != p for limit in (*THRESHOLDS[1:3], round(alpha, 10))):
+        decimals += 1
+    return fixed(p, decimals)
+
+
+def percent(share: float) -> str:
+    """Whole percentages, with decimals near the ends so that a rare outcome is never 0%."""
+    nearest_end = 100 * min(share, 1 - share)
+    if not nearest_end > 0:
+        return f"{fixed(100 * share, 0)}%"
+    if nearest_end < 0.001:
+        return "< 0.001%" if share < 0.5 else "> 99.999%"
+    return f"{fixed(100 * share, max(1 - math.floor(math.log10(nearest_end)), 0))}%"
+
+
+def _scientific(mantissa: str, exponent: int) -> str:
+    return f"{mantissa.replace('-', MINUS)} × 10{str(exponent).translate(str.maketrans('-0123456789', '⁻⁰¹²³⁴⁵⁶⁷⁸⁹'))}"

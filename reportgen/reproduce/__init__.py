@@ -1,0 +1,1 @@
+"""What ties results to their inputs: provenance and drift."""

@@ -1,0 +1,1 @@
+"""The schema of a spec, and YAML with line numbers."""

@@ -1,0 +1,151 @@
+"""A spec before the schema types it: mappings, lists and text, each with its line."""
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import yaml
+
+from reportgen.errors import InputError, Place, Problem
+
+MAX_BYTES = 1_000_000
+MAX_VALUES = 100_000
+MAX_DEPTH = 12
+
+KeyPath = tuple[str | int, ...]
+
+
+class Scalar(str):
+    """Text that remembers where in the spec it stands."""
+
+    path: KeyPath
+
+
+Tree = Scalar | list["Tree"] | dict[Scalar, "Tree"]
+
+
+@dataclass
+class Document:
+    file: str
+    folder: Path
+    tree: Tree = field(default_factory=dict)
+    lines: dict[KeyPath, int | None] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+
+    def place(self, *path: str | int) -> Place:
+        """The place of a key or, if it was not written, of the nearest one above it."""
+        while path and path not in self.lines:
+            path = path[:-1]
+        return Place(self.file, self.lines.get(path), ".".join(key for key in path if isinstance(key, str)))
+
+    def get(self, *path: str) -> Tree | None:
+        tree: object = self.tree
+        for key in path:
+            tree = tree.get(key) if isinstance(tree, dict) else None
+        return tree if isinstance(tree, Scalar | list | dict) else None
+
+    def keys(self, *path: str) -> list[str]:
+        tree = self.get(*path)
+        return list(map(str, tree)) if isinstance(tree, dict) else []
+
+    @property
+    def digest(self) -> str:
+        """Of the content, so that comments and layout do not change it."""
+        return hashlib.sha256(json.dumps(self.tree).encode()).hexdigest()
+
+    def scalar(self, text: str, path: KeyPath) -> Scalar:
+        scalar = Scalar(text.strip())
+        scalar.path = path
+        return scalar
+
+    def note(self, path: KeyPath, line: int | None) -> None:
+        self.lines.setdefault(path, line)
+        if len(path) > MAX_DEPTH or len(self.lines) > MAX_VALUES:
+            message = f"the spec is nested more than {MAX_DEPTH} deep or has more than {MAX_VALUES:,} values."
+            raise InputError(Problem(Place(self.file, line), message))
+
+
+def read_document(file: Path) -> Document:
+    document = Document(str(file), file.parent)
+    try:
+        if file.stat().st_size > MAX_BYTES:
+            raise _refusal(document, None, f"a spec may hold at most {MAX_BYTES:,} bytes. Is this the data file?")
+        root = yaml.compose(file.read_bytes(), Loader=yaml.BaseLoader)
+    except OSError as error:
+        raise _refusal(document, None, f"cannot read the spec: {error.strerror}.") from None
+    except RecursionError:
+        raise _refusal(document, None, f"the spec is nested more than {MAX_DEPTH} deep.") from None
+    except yaml.MarkedYAMLError as error:
+        raise _refusal(document, *_explain(error)) from None
+    except yaml.YAMLError:
+        raise _refusal(document, None, "the spec is not plain text. Save it as UTF-8.") from None
+    document.note((), 1)
+    document.tree = {} if root is None else _from_yaml(root, (), document)
+    return document
+
+
+def document_from_mapping(mapping: Mapping[str, object]) -> Document:
+    document = Document("spec", Path())
+    document.tree = _from_python(mapping, (), document)
+    return document
+
+
+def _from_yaml(node: yaml.Node, path: KeyPath, document: Document) -> Tree:
+    document.note(path, node.start_mark.line + 1)
+    if node.tag not in ("tag:yaml.org,2002:str", "tag:yaml.org,2002:seq", "tag:yaml.org,2002:map"):
+        document.problems.append(Problem(document.place(*path), 'a value that starts with "!" needs quotes.'))
+    if isinstance(node, yaml.ScalarNode):
+        return document.scalar(node.value, path)
+    if isinstance(node, yaml.SequenceNode):
+        return [_from_yaml(item, (*path, index), document) for index, item in enumerate(node.value)]
+    mapping: dict[Scalar, Tree] = {}
+    for key_node, value in node.value:
+        line = key_node.start_mark.line + 1
+        if not isinstance(key_node, yaml.ScalarNode):
+            raise _refusal(document, line, 'a key must be plain text. A value that starts with "{{" needs quotes.')
+        inner = (*path, key_node.value.strip())
+        key = document.scalar(key_node.value, inner)
+        if key in mapping:
+            place = Place(document.file, line, document.place(*inner).key)
+            message = f'"{key}" is already given on line {document.lines[inner]}. Keep one, or combine them.'
+            document.problems.append(Problem(place, message))
+            continue
+        document.note(inner, line)
+        mapping[key] = _from_yaml(value, inner, document)
+    return mapping
+
+
+def _from_python(value: object, path: KeyPath, document: Document) -> Tree:
+    document.note(path, None)
+    if isinstance(value, Mapping):
+        items = [((*path, _text(key)), item) for key, item in value.items() if item is not None]
+        return {document.scalar(str(inner[-1]), inner): _from_python(item, inner, document) for inner, item in items}
+    if isinstance(value, Sequence) and not isinstance(value, str):
+        return [_from_python(item, (*path, index), document) for index, item in enumerate(value)]
+    return document.scalar(_text(value), path)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, os.PathLike):
+        return str(os.fspath(value))
+    return str(value).lower() if isinstance(value, bool) else str(value).strip()
+
+
+def _explain(error: yaml.MarkedYAMLError) -> tuple[int | None, str]:
+    problem = error.problem or "it cannot be read"
+    unclosed = "flow" in (error.context or "") or "quoted" in (error.context or "")
+    mark = error.context_mark if unclosed else error.problem_mark
+    if "\\t" in problem:
+        advice = "Indent with spaces, not tabs."
+    elif unclosed:
+        advice = "Close each quote and bracket; inside { }, put quotes around a value that holds [ ] or a comma."
+    else:
+        advice = 'Check the indentation, and put quotes around a value that holds ": " or starts with a symbol.'
+    return mark.line + 1 if mark else None, f"not valid YAML: {problem}. {advice}"
+
+
+def _refusal(document: Document, line: int | None, message: str) -> InputError:
+    return InputError(Problem(Place(document.file, line), message))

@@ -1,0 +1,151 @@
+"""The types of a spec's values. Each turns text into a value, or says what it expected."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BeforeValidator, PlainValidator, ValidationInfo
+
+from reportgen.errors import Mistake, suggest
+from reportgen.language.expressions import Expression, parse_expression
+from reportgen.language.placeholders import AuthorText, parse_author_text
+from reportgen.language.syntax import Name
+from reportgen.language.terms import parse_terms
+from reportgen.language.values import as_number
+from reportgen.spec.document import KeyPath, Scalar
+
+MAX_LABEL = 200
+EVERY_COLUMN = ""
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A use of columns. Noted during validation, so that it can be checked even if the spec has other faults."""
+
+    path: KeyPath
+    expression: Expression
+    is_terms: bool = False
+
+
+@dataclass
+class Context:
+    model_names: list[str]
+    mentions: list[Mention] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Lowest:
+    criterion: Literal["aic", "bic"]
+
+
+def _scalar(value: object) -> Scalar:
+    if not isinstance(value, Scalar):
+        raise Mistake("expected one value here. If it starts with [ or {, put quotes around it.")
+    return value
+
+
+def _context(info: ValidationInfo) -> Context:
+    assert isinstance(info.context, Context)
+    return info.context
+
+
+def _mentioning(parse: Callable[[str], Expression]) -> Callable[[object, ValidationInfo], Expression]:
+    def validate(value: object, info: ValidationInfo) -> Expression:
+        text = _scalar(value)
+        expression = parse(text)
+        _context(info).mentions.append(Mention(text.path, expression, is_terms=parse is parse_terms))
+        return expression
+
+    return validate
+
+
+def _column_name(value: object, info: ValidationInfo) -> str:
+    if value == EVERY_COLUMN and not isinstance(value, Scalar):
+        return EVERY_COLUMN
+    return _mentioning(lambda text: Expression(text.strip("`"), Name((text.strip("`"),))))(value, info).text
+
+
+def _model_name(value: object, info: ValidationInfo) -> str:
+    name, known = _scalar(value), _context(info).model_names
+    if name not in known:
+        raise Mistake(f'no model "{name}". {suggest(name, known, "models")}')
+    return str(name)
+
+
+def _final(value: object, info: ValidationInfo) -> str | Lowest:
+    if not isinstance(value, dict):
+        return _model_name(value, info)
+    if value not in ({"lowest": "aic"}, {"lowest": "bic"}):
+        raise Mistake("expected the name of a model, {lowest: aic} or {lowest: bic}.")
+    return Lowest("aic" if value["lowest"] == "aic" else "bic")
+
+
+def _pair(value: object) -> object:
+    if not (isinstance(value, list) and len(value) == 2 and value[0] != value[1]):
+        raise Mistake("a comparison is a pair of different models, as in [[small, large]].")
+    return value
+
+
+def _number(value: object) -> float:
+    if not math.isfinite(number := as_number(_scalar(value))):
+        raise Mistake(f'expected a number, but found "{value}".')
+    return number
+
+
+def _confidence(level: float) -> float:
+    if not 0.5 <= level <= 0.999999:
+        raise Mistake(f"expected a level from 0.5 to 0.999999, such as 0.95, but found {level:g}.")
+    return level
+
+
+def _per(value: object) -> float | str:
+    if value in ("sd", "iqr"):
+        return str(value)
+    if not 0 < as_number(_scalar(value)) < math.inf:
+        raise Mistake(f'expected a positive number, sd or iqr, but found "{value}".')
+    return _number(value)
+
+
+def _label(value: object) -> str:
+    text = " ".join(_scalar(value).split())
+    if not 0 < len(text) <= MAX_LABEL:
+        raise Mistake(f"expected from 1 to {MAX_LABEL} characters, but found {len(text)}.")
+    return text
+
+
+def _levels(value: object) -> object:
+    if isinstance(value, dict):
+        return value
+    if not isinstance(value, list):
+        raise Mistake("expected a list of levels, or a mapping of levels to labels.")
+    levels = {_scalar(level): level for level in value}
+    if len(levels) < len(value):
+        raise Mistake("a level is listed twice. List each once.")
+    return levels
+
+
+def _one_or_many(value: object) -> object:
+    return [value] if isinstance(value, Scalar) else value
+
+
+def shorthand_for(key: str) -> BeforeValidator:
+    """Lets one value stand for a mapping that holds only this key."""
+    return BeforeValidator(lambda value: value if isinstance(value, dict) else {key: value})
+
+
+OneOrMany = BeforeValidator(_one_or_many)
+Text = Annotated[str, PlainValidator(lambda value: str(_scalar(value)))]
+Label = Annotated[str, PlainValidator(_label)]
+Number = Annotated[float, PlainValidator(_number)]
+Confidence = Annotated[Number, AfterValidator(_confidence)]
+Per = Annotated[float | str, PlainValidator(_per)]
+Levels = Annotated[dict[Text, Label], BeforeValidator(_levels)]
+ColumnName = Annotated[str, PlainValidator(_column_name)]
+RowExpression = Annotated[Expression, PlainValidator(_mentioning(parse_expression))]
+WrittenTerms = Annotated[Expression, PlainValidator(_mentioning(parse_terms))]
+Markdown = Annotated[AuthorText, PlainValidator(lambda value: parse_author_text(_scalar(value)))]
+ModelName = Annotated[str, PlainValidator(_model_name)]
+ModelPair = Annotated[tuple[ModelName, ModelName], BeforeValidator(_pair)]
+Final = Annotated[str | Lowest, PlainValidator(_final)]
+MissingCodes = Annotated[dict[ColumnName, Annotated[tuple[Text, ...], OneOrMany]], shorthand_for(EVERY_COLUMN)]

@@ -1,0 +1,109 @@
+"""Every key of a spec. docs/spec.md describes them for users."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from reportgen.errors import Mistake
+from reportgen.language.expressions import Expression
+from reportgen.language.placeholders import AuthorText
+from reportgen.spec import fields
+from reportgen.spec.fields import ColumnName, Label, OneOrMany, RowExpression, Text, shorthand_for
+
+Format = Literal["html", "pdf", "json"]
+MAX_MODELS = 200
+
+
+class Section(BaseModel):
+    # Building validators on first use spares each section its own, at every start.
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, arbitrary_types_allowed=True)
+
+
+class DataSpec(Section):
+    file: Text | None = None
+    subjects: Label = "subjects"
+    derive: dict[Text, RowExpression] = {}
+    where: RowExpression | None = None
+    frequency: ColumnName | None = None
+    id: ColumnName | None = None
+    missing: fields.MissingCodes = {}
+
+
+class VariableSpec(Section):
+    label: Label | None = None
+    unit: Label | None = None
+    per: fields.Per | None = None
+    type: Literal["numeric", "categorical"] | None = None
+    levels: fields.Levels | None = None
+    reference: Text | None = None
+    scores: dict[Text, fields.Number] | None = None
+
+    @property
+    def is_categorical(self) -> bool:
+        return self.type == "categorical" or self.levels is not None or self.reference is not None
+
+    @model_validator(mode="after")
+    def _has_one_type(self) -> Self:
+        if self.is_categorical and (self.type == "numeric" or self.scores is not None or self.per is not None):
+            raise Mistake(
+                "levels and reference are for categories, but per and scores are for numbers. Keep one kind."
+            )
+        return self
+
+
+class ResponseSpec(Section):
+    event: RowExpression | None = None
+    events: RowExpression | None = None
+    trials: RowExpression | None = None
+    label: Label | None = None
+
+    @property
+    def expressions(self) -> dict[str, Expression]:
+        given = {"event": self.event, "events": self.events, "trials": self.trials}
+        return {key: expression for key, expression in given.items() if expression}
+
+    @model_validator(mode="after")
+    def _has_one_form(self) -> Self:
+        if list(self.expressions) not in (["event"], ["events", "trials"]):
+            raise Mistake('give either "event" (a condition), or both "events" and "trials" (counts).')
+        return self
+
+
+class ModelSpec(Section):
+    terms: fields.WrittenTerms
+    family: Literal["binomial"] = "binomial"
+    link: Literal["logit"] = "logit"
+
+
+class InferenceSpec(Section):
+    level: fields.Confidence = 0.95
+    intervals: Literal["profile", "wald"] = "profile"
+    errors: Literal["model"] = "model"
+
+
+class ReportSpec(Section):
+    formats: Annotated[tuple[Format, ...], OneOrMany] = ("html", "pdf")
+    paper: Literal["a4", "letter"] = "a4"
+    show: Annotated[tuple[fields.ModelName, ...], OneOrMany] = ()
+
+
+class Spec(Section):
+    title: Label | None = None
+    introduction: fields.Markdown = AuthorText()
+    design: Literal["observational", "randomized", "case-control"] = "observational"
+    exposure: Annotated[tuple[ColumnName, ...], OneOrMany] = ()
+    data: Annotated[DataSpec, shorthand_for("file")] = DataSpec.model_construct()
+    variables: dict[ColumnName, VariableSpec] = {}
+    response: Annotated[ResponseSpec, shorthand_for("event")]
+    models: dict[Label, Annotated[ModelSpec, shorthand_for("terms")]] = Field(min_length=1, max_length=MAX_MODELS)
+    final: fields.Final | None = None
+    comparisons: tuple[fields.ModelPair, ...] | None = None
+    inference: InferenceSpec = InferenceSpec.model_construct()
+    report: ReportSpec = ReportSpec.model_construct()
+    seed: int = 1
+
+    def variable(self, name: str) -> VariableSpec:
+        return self.variables.get(name, _UNDECLARED)
+
+
+_UNDECLARED = VariableSpec.model_construct()

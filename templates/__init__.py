@@ -1,0 +1,1 @@
+"""The sentences, pages and theme of a report."""
