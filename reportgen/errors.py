@@ -68,7 +68,7 @@ class Problems:
             raise self.error()
 
 
-def listing(values: Sequence[str], most: int = 12) -> str:
+def listing(values: Sequence[str], most: int = 15) -> str:
     shown = ", ".join(f'"{value}"' for value in values[:most])
     return shown if len(values) <= most else f"{shown} and {len(values) - most} more"
 
@@ -77,6 +77,6 @@ def suggest(given: str, choices: Iterable[str], kind: str) -> str:
     """Name the closest choice or, when none is close, the choices there are."""
     names = list(choices)
     by_folded = {name.casefold(): name for name in names}
-    if close := get_close_matches(given.casefold(), by_folded, n=1):
+    if close := get_close_matches(given.casefold(), by_folded, n=1, cutoff=0.7):
         return f'Did you mean "{by_folded[close[0]]}"?'
     return f"The {kind} are {listing(names)}." if names else f"There are no {kind}."

@@ -1,13 +1,17 @@
 """Does one model improve on another?"""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from reportgen.analysis.estimates import ModelSummary
+from reportgen.analysis.estimates import ModelSummary, summarize
 from reportgen.analysis.inference import chi_square_test
-from reportgen.analysis.models import Model
+from reportgen.analysis.models import Model, intercept_only
+from reportgen.data.sample import Sample
+from reportgen.language.terms import Terms
 from reportgen.engine.basis import find_basis
 from reportgen.engine.blocks import select
 
@@ -21,6 +25,30 @@ class Comparison:
     p: float
     delta_aic: float
     delta_bic: float
+
+
+@dataclass(frozen=True)
+class Step:
+    """One row of the analysis of deviance."""
+
+    name: str  # Empty for an intercept-only baseline that the spec does not list.
+    terms: Terms
+    summary: ModelSummary
+    change: Comparison | None  # From the row above.
+
+
+def analysis_of_deviance(
+    models: Mapping[str, Model], summaries: Mapping[str, ModelSummary], sample: Sample
+) -> tuple[Step, ...]:
+    rows = [(model, summaries[name]) for name, model in models.items()]
+    if rows[0][0].terms.intercept and all(model.terms.terms for model in models.values()):
+        baseline = intercept_only(rows[0][0])
+        rows.insert(0, (baseline, summarize(baseline, sample, "1")))
+    changes = [compare(first, second, before, after) for (first, before), (second, after) in pairwise(rows)]
+    return tuple(
+        Step(model.name, model.terms, summary, change)
+        for (model, summary), change in zip(rows, [None, *changes], strict=True)
+    )
 
 
 def compare(first: Model, second: Model, before: ModelSummary, after: ModelSummary) -> Comparison:

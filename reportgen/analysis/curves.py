@@ -79,15 +79,13 @@ def odds_ratio_curve(effect: Effect, variables: ModelVariables, level: float) ->
 
 
 def probability_span(effect: Effect, variables: ModelVariables, level: float) -> Span | None:
-    if effect.shape == "curve" or effect.moderators or not _is_determined(effect, variables):
+    if not (effect.is_one_ratio and _is_determined(effect, variables)):
         return None
     tally = variables.tally(effect.variable)
     if effect.shape == "slope":
         low, high = tally.quantile(0.25), tally.quantile(0.75)
-    elif len(tally.values) == 2:
-        low, high = effect.baseline, effect.strata[0].contrasts[0].value
     else:
-        return None
+        low, high = effect.baseline, effect.contrasts[0].value
     first, second = (
         _standardized(variables, variables.sample.blocks, {effect.variable: x}, level).estimate for x in (low, high)
     )
@@ -96,11 +94,8 @@ def probability_span(effect: Effect, variables: ModelVariables, level: float) ->
 
 def _is_determined(effect: Effect, variables: ModelVariables) -> bool:
     """Whether the variable has finite coefficients, so that changing it moves no subject across a separation."""
-    model, fit = variables.model, variables.model.fit
-    columns = [column for column in variables.columns_of(effect.variable) if not fit.aliased[column]]
-    contrasts = [contrast for stratum in effect.strata for contrast in stratum.contrasts]
-    estimable = bool(contrasts) and all(contrast.estimable for contrast in contrasts) and not effect.omitted_strata
-    return (estimable or not fit.aliased.any()) and all(fit.is_finite(model.unit(column)) for column in columns)
+    estimable = all(contrast.estimable for contrast in effect.contrasts) and not effect.omitted_strata
+    return (estimable or not variables.model.fit.aliased.any()) and not effect.separates
 
 
 def _standardized(variables: ModelVariables, blocks: Sequence[Cells], setting: Setting, level: float) -> Interval:

@@ -19,12 +19,11 @@ from reportgen.arrays import Array
 from reportgen.engine.basis import is_orthogonal
 from reportgen.engine.blocks import Block
 from reportgen.engine.fit import Fit, fit_rows
-from reportgen.language.terms import term_name
+from reportgen.language.terms import Term, term_name
 from reportgen.spec.schema import Spec
 
 MOST_SETTINGS = 12
 QUARTILES = (0.25, 0.5, 0.75)
-UNDEFINED = Interval(math.nan, math.nan, math.nan)
 
 Shape = Literal["slope", "levels", "curve"]
 
@@ -37,6 +36,10 @@ class Contrast:
     log_ratio: Interval
     p: float  # NaN unless the contrast is one coefficient.
     estimable: bool = True
+
+    @staticmethod
+    def unestimable(value: float) -> "Contrast":
+        return Contrast(value, Interval(math.nan, math.nan, math.nan), math.nan, estimable=False)
 
 
 @dataclass(frozen=True)
@@ -55,10 +58,25 @@ class Effect:
     moderators: tuple[str, ...]
     adjusted_for: tuple[str, ...]
     test: ChiSquareTest  # Of all the variable's columns together.
-    interactions: dict[str, ChiSquareTest]
+    interactions: dict[Term, ChiSquareTest]
     counts: dict[float, tuple[int, int]]  # Events and subjects at each level.
     left_out: bool
+    separates: bool  # Whether any of its coefficients is unbounded.
     crude: Interval | None = None  # Given where adjustment reverses the direction.
+
+    @property
+    def contrasts(self) -> list[Contrast]:
+        return [contrast for stratum in self.strata for contrast in stratum.contrasts]
+
+    @property
+    def is_one_ratio(self) -> bool:
+        return len(self.contrasts) == 1 and self.shape != "curve" and not self.moderators
+
+    @property
+    def p(self) -> float:
+        """That of a lone ratio comes from the same method as its interval."""
+        own = self.contrasts[0].p if self.is_one_ratio else math.nan
+        return self.test.p if math.isnan(own) else own
 
 
 def find_effects(variables: ModelVariables, tested: TestedModel, spec: Spec) -> dict[str, Effect]:
@@ -78,12 +96,9 @@ def typical_values(name: str, variables: ModelVariables) -> list[float]:
 
 def with_crude(effect: Effect, variables: ModelVariables, spec: Spec) -> Effect:
     """Add the unadjusted ratio if it points the other way from a clear adjusted one (Simpson's paradox)."""
-    contrasts = [contrast for stratum in effect.strata for contrast in stratum.contrasts]
-    if effect.shape == "curve" or len(contrasts) != 1 or effect.moderators or not effect.adjusted_for:
+    if not (effect.is_one_ratio and effect.adjusted_for and effect.contrasts[0].log_ratio.excludes_zero):
         return effect
-    (contrast,) = contrasts
-    if not contrast.log_ratio.excludes_zero:
-        return effect
+    (contrast,) = effect.contrasts
     rows = []
     for cells in variables.sample.blocks:
         values = cells.columns[effect.variable].values
@@ -107,11 +122,12 @@ def _effect(name: str, variables: ModelVariables, tested: TestedModel, spec: Spe
         at, against = (variables.matrix(cell, {**setting, name: x})[:, 0] for x in (value, baseline))
         return _contrast(value, at - against, variables, tested, spec)
 
-    terms = {term_name(term): variables.in_term(term) for term in model.terms.terms}
-    own = [term for term, names in terms.items() if name in names]
+    own = [term for term in model.terms.terms if name in variables.in_term(term)]
+    tests = {term: tested.tests[term_name(term)] for term in own if term_name(term) in tested.tests}
     plain = len(own) == 1 and not moderators and model.terms.intercept and not model.fit.aliased.any()
     tally = variables.tally(name) if shape == "levels" else None
     counts = zip(tally.values.tolist(), tally.events, tally.trials, strict=True) if tally else ()
+    fitted_columns = [column for column in variables.columns_of(name) if not model.fit.aliased[column]]
     return Effect(
         variable=name,
         shape=shape,
@@ -122,10 +138,11 @@ def _effect(name: str, variables: ModelVariables, tested: TestedModel, spec: Spe
         adjusted_for=tuple(
             other for other in variables.names if other not in (name, *moderators) and not variables.is_left_out(other)
         ),
-        test=tested.tests[own[0]] if plain else _joint_test(name, variables),
-        interactions={term: tested.tests[term] for term in own if len(terms[term]) > 1 and term in tested.tests},
+        test=tests[own[0]] if plain else _joint_test(name, variables),
+        interactions={term: test for term, test in tests.items() if len(variables.in_term(term)) > 1},
         counts={value: (int(events), int(trials)) for value, events, trials in counts},
         left_out=variables.is_left_out(name),
+        separates=not all(model.fit.is_finite(model.unit(column)) for column in fitted_columns),
     )
 
 
@@ -152,14 +169,14 @@ def _is_indicator(name: str, variables: ModelVariables) -> bool:
 
 def _contrast(value: float, combination: Array, variables: ModelVariables, tested: TestedModel, spec: Spec) -> Contrast:
     if not combination.any() or not is_estimable(combination, variables):
-        return Contrast(value, UNDEFINED, math.nan, estimable=False)
+        return Contrast.unestimable(value)
     fit = variables.model.fit
     involved = np.flatnonzero(combination * ~fit.aliased)
     if len(involved) != 1:
         return Contrast(value, _interval(fit, combination, spec), math.nan)
     coefficient = tested.coefficients[variables.model.columns[involved[0]].name]
     assert isinstance(coefficient, TestedCoefficient)
-    if math.isnan(coefficient.lower):
+    if math.isnan(coefficient.lower):  # Infinite, and so with no Wald limits to reuse.
         return Contrast(value, _interval(fit, combination, spec), math.nan)
     scale = float(combination[involved[0]])
     lower, upper = sorted([scale * coefficient.lower, scale * coefficient.upper])

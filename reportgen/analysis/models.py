@@ -45,7 +45,7 @@ def fit_models(sample: Sample, document: Document, first: str | None = None) -> 
     coded = {}
     for name, terms in sample.terms.items():
         with problems.at(document.place("models", name)):
-            coded[name] = code_terms(terms, factors_of(sample))
+            coded[name] = code_terms(terms, _factors(sample))
     problems.raise_if_any()
 
     leading = sorted(coded, key=lambda name: name != first)
@@ -64,7 +64,14 @@ def fit_models(sample: Sample, document: Document, first: str | None = None) -> 
     return models
 
 
-def factors_of(sample: Sample) -> dict[str, Factor]:
+def intercept_only(model: Model) -> Model:
+    """The baseline of a model that has an intercept."""
+    positions = model.positions[:1]
+    fit = fit_rows(select(model.shared, positions), FAMILY)
+    return Model("", Terms((), True, {}), model.columns[:1], fit, model.shared, positions)
+
+
+def _factors(sample: Sample) -> dict[str, Factor]:
     return {
         name: Factor(variable.levels, variable.reference, variable.logical)
         for name, variable in sample.variables.items()

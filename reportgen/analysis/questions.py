@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 
 from reportgen.analysis.cautions import final_cautions, model_cautions, sample_cautions, sample_size
-from reportgen.analysis.comparisons import Comparison, compare
+from reportgen.analysis.comparisons import analysis_of_deviance, compare
 from reportgen.analysis.curves import odds_ratio_curve, probability_curve, probability_span
 from reportgen.analysis.discrimination import area_under_curve, roc_curve
 from reportgen.analysis.effects import Effect, find_effects, with_crude
@@ -40,12 +40,10 @@ def answer_questions(
             effects[name] = find_effects(read_through, tested, spec)
     problems.raise_if_any()
 
-    def comparison(first: str, second: str) -> Comparison:
-        return compare(models[first], models[second], summaries[first], summaries[second])
-
-    steps = {pair: comparison(*pair) for pair in pairwise(models)}
-    pairs = steps if spec.comparisons is None else spec.comparisons
-    compared = {pair: steps.get(pair) or comparison(*pair) for pair in pairs}
+    compared = {
+        (first, second): compare(models[first], models[second], summaries[first], summaries[second])
+        for first, second in (pairwise(models) if spec.comparisons is None else spec.comparisons)
+    }
 
     level, risks = spec.inference.level, spec.design != "case-control"
     read = exposures or _by_evidence(effects[final.name])
@@ -74,16 +72,15 @@ def answer_questions(
     )
     exhibits = Exhibits(
         variables=sample.variables,
-        terms=sample.terms,
         grouped=sample.grouped,
         effects=effects,
         read=tuple(read),
         spans={name: span for name, span in spans.items() if span},
         curves={name: curve for name, curve in curves.items() if curve},
-        steps={second: result for (_, second), result in steps.items()},
+        sequence=analysis_of_deviance(models, summaries, sample),
         compared=compared,
         binned_residuals=binned_residuals(fitted, level),
-        residuals=residuals.plotted,
+        residuals=residuals,
         roc=roc_curve(fitted),
     )
     return results, exhibits

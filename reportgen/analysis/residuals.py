@@ -24,6 +24,7 @@ class Residual:
 class Residuals:
     largest: dict[str, Residual]  # By the name of the cell's first row, worst first.
     plotted: tuple[Residual, ...]  # All cells or, of many, evenly spaced ones and the largest.
+    thinned: bool
 
 
 def find_residuals(model: Model, sample: Sample) -> Residuals:
@@ -41,6 +42,7 @@ def find_residuals(model: Model, sample: Sample) -> Residuals:
     return Residuals(
         {sample.row_name(int(row)): Residual(*values) for row, *values in largest.tolist()},
         tuple(Residual(*values) for _, *values in plotted.tolist()),
+        thinned=stride > 1,
     )
 
 

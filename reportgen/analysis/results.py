@@ -5,15 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields, is_dataclass
 
 from reportgen.analysis.cautions import Caution, SampleSize
-from reportgen.analysis.comparisons import Comparison
+from reportgen.analysis.comparisons import Comparison, Step
 from reportgen.analysis.curves import Curve, Span
 from reportgen.analysis.discrimination import Roc
 from reportgen.analysis.effects import Effect
 from reportgen.analysis.estimates import ModelSummary
 from reportgen.analysis.goodness import BinnedResidual, Goodness
-from reportgen.analysis.residuals import Residual
+from reportgen.analysis.residuals import Residual, Residuals
 from reportgen.data.sample import Counts, Variable
-from reportgen.language.terms import Terms
 
 FORMAT = 1
 
@@ -54,16 +53,15 @@ class Exhibits:
     """What only the report needs: the variables as it reads them, and points for its figures."""
 
     variables: Mapping[str, Variable]
-    terms: Mapping[str, Terms]
     grouped: bool
     effects: dict[str, dict[str, Effect]]  # By model, for the final one and those under report.show.
     read: tuple[str, ...]  # The variables that the prose interprets, the leading one first.
     spans: dict[str, Span]
     curves: dict[str, Curve]
-    steps: dict[str, Comparison]  # Each model against the one before it.
+    sequence: tuple[Step, ...]
     compared: dict[tuple[str, str], Comparison]
     binned_residuals: tuple[BinnedResidual, ...]
-    residuals: tuple[Residual, ...]
+    residuals: Residuals
     roc: tuple[tuple[float, float], ...]
 
 

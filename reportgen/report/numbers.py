@@ -85,3 +85,11 @@ def percent(share: float) -> str:
 
 def _scientific(mantissa: str, exponent: int) -> str:
     return f"{mantissa.replace('-', MINUS)} × 10{str(exponent).translate(str.maketrans('-0123456789', '⁻⁰¹²³⁴⁵⁶⁷⁸⁹'))}"
+
+
+def tick(value: float, step: float) -> str:
+    """With the decimals that the step between ticks needs, and no separator in a year."""
+    decimals = max(-math.floor(math.log10(step) + 1e-9), 0)
+    if value and (decimals > 6 and abs(value) < 1e-4 or abs(value) >= 1e9 and step >= 1e8):
+        return significant(value, 2)
+    return fixed(value, decimals).replace(",", "" if abs(value) < 1e4 else ",")

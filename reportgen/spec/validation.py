@@ -7,7 +7,7 @@ from typing import get_args
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from reportgen.errors import Problem, suggest
+from reportgen.errors import Problem, listing, suggest
 from reportgen.spec.document import Document
 from reportgen.spec.fields import Context, Mention
 from reportgen.spec.schema import Section, Spec
@@ -54,7 +54,7 @@ def _explain(error: ErrorDetails) -> str:
         return f'unknown key "{key}". {suggest(key, keys, "keys here")}'
     if kind == "literal_error":
         choices = re.findall("'(.*?)'", error["ctx"]["expected"])
-        return f'"{given}" is not allowed here. {suggest(str(given), choices, "choices")}'
+        return f'"{given}" is not allowed here. The choices are {listing(choices)}.'
     return _EXPECTED.get(kind, f"{error['msg']}.")
 
 

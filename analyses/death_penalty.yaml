@@ -1,0 +1,20 @@
+title: Was a defendant’s race associated with a death sentence?
+introduction: >
+  Radelet and Pierce (1991) classified {{ sample.n }} defendants in Florida cases of multiple murder,
+  from 1976 to 1987, by their own race and that of their victims.
+exposure: defendant
+
+data: {file: data/death_penalty.csv, subjects: defendants}
+
+variables:
+  defendant: {label: defendant’s race, reference: white}
+  victim: {label: victims’ race, reference: white}
+
+response: {events: death, trials: death + no_death, label: a death sentence}
+
+models:
+  defendant: defendant
+  victim: victim
+  both: defendant + victim
+comparisons: [[defendant, both], [victim, both]]
+report: {show: [defendant]}

@@ -1,0 +1,74 @@
+"""A model's coefficients and tests, as tables."""
+
+import math
+
+from reportgen.analysis.estimates import TermTest, TestedCoefficient, TestedModel
+from reportgen.engine.design import INTERCEPT
+from reportgen.language.terms import term_name
+from reportgen.report import numbers
+from reportgen.report.document import Rich, Row, Table, plain, styled
+from reportgen.report.names import capitalized, quoted
+from reportgen.report.tables import row, table
+from reportgen.report.wording import Wording
+
+
+def coefficient_table(words: Wording, name: str, model: TestedModel) -> Table | None:
+    """By their names in results.json, on the scale of the log odds."""
+    profile = words.subject.spec.inference.intervals == "profile"
+    terms = next(step.terms for step in words.subject.exhibits.sequence if step.name == name)
+    # With no intercept, a factor's coefficients are intercepts, and as meaningless.
+    if not (words.subject.has_risks or terms.intercept):
+        return None
+
+    def limits(lower: float, upper: float) -> Rich:
+        if math.isnan(lower):
+            return plain(numbers.UNDEFINED)
+        return words.say("estimates.limits", lower=numbers.significant(lower), upper=numbers.significant(upper))
+
+    rows = [
+        row(
+            plain(label, "code"),
+            numbers.significant(_tidy(value.estimate, value.se), 4),
+            numbers.significant(value.se),
+            limits(value.lower, value.upper) if profile else "",
+            words.p(value.p) if profile else "",
+            limits(value.wald_lower, value.wald_upper),
+            words.p(value.wald_p),
+        )
+        for label, value in model.coefficients.items()
+        if isinstance(value, TestedCoefficient) and (words.subject.has_risks or label != INTERCEPT)
+    ]
+    columns = [
+        words.column("coefficient", "text"),
+        *map(words.column, ["estimate", "se"]),
+        words.column("profile_interval", "label"),
+        words.column("ratio_p"),
+        words.column("wald_interval", "label"),
+        words.column("wald_p"),
+    ]
+    gaps = any(math.isnan(value.se) for value in model.coefficients.values())
+    caption = words.say("estimates.coefficients", model=quoted(name))
+    return table(columns, rows, caption, words.say("estimates.coefficients_note", gaps=gaps)) if rows else None
+
+
+def test_table(words: Wording, name: str, model: TestedModel) -> Table | None:
+    terms = next(step.terms for step in words.subject.exhibits.sequence if step.name == name)
+    if not terms.terms:
+        return None
+
+    def line(label: str | Rich, test: TermTest) -> Row:
+        cells = [(numbers.fixed(one.statistic, 2), words.p(one.p)) for one in (test, test.wald, test.score)]
+        return row(label, str(test.df), *(cell for pair in cells for cell in pair))
+
+    rows = [line(capitalized(words.names.term(term)), model.tests[term_name(term)]) for term in terms.droppable()]
+    if len(terms.terms) > 1:
+        rows.append(line(styled(words.word("all_terms"), "i"), model.overall))
+    columns = [words.column("term", "text"), *map(words.column, ["df", "ratio", "p", "wald", "p", "score", "p"])]
+    gaps = any(math.isnan(test.wald.p) for test in (*model.tests.values(), model.overall))
+    caption = words.say("estimates.tests", model=quoted(name))
+    return table(columns, rows, caption, words.say("estimates.tests_note", gaps=gaps))
+
+
+def _tidy(estimate: float, standard_error: float) -> float:
+    """Rounding leaves 1e-17 where symmetric data give exactly zero."""
+    return 0.0 if abs(estimate) < 1e-9 * standard_error else estimate

@@ -1,0 +1,135 @@
+"""The analysis of deviance, the comparisons that a spec asks for, and what they say."""
+
+import math
+from collections.abc import Sequence
+from itertools import combinations, pairwise
+
+from reportgen.analysis.cautions import Separated
+from reportgen.analysis.comparisons import Comparison, Step
+from reportgen.language.terms import Term
+from reportgen.report import numbers
+from reportgen.report.document import Cell, Rich, Table, joined, plain, styled
+from reportgen.report.names import capitalized, quoted
+from reportgen.report.tables import row, table
+from reportgen.report.wording import Wording
+
+CLOSE_AIC = 2
+MOST_TERMS_NAMED = 4
+SEPARATED = "†"
+
+
+def steps_around_final(words: Wording, most: int) -> Sequence[Step]:
+    """An unbroken run of the sequence, so that each row's change is still from the row above."""
+    steps = words.subject.exhibits.sequence
+    final = [step.name for step in steps].index(words.subject.results.final)
+    start = min(max(final - most // 2, 0), max(len(steps) - most, 0))
+    return steps[start : start + most]
+
+
+def deviance_table(words: Wording, steps: Sequence[Step], detailed: bool) -> Table:
+    subject = words.subject
+    separated = {warning.model for warning in subject.results.warnings if isinstance(warning, Separated)}
+    rows = []
+    for before, step in pairwise([None, *steps]):
+        assert step is not None
+        reported, model = step.name == subject.results.final, step.summary
+        label = plain(_step_label(words, before, step, detailed) + SEPARATED * (step.name in separated))
+        tag = styled(words.word("reported"), "accent") if reported and not detailed else ()
+        rows.append(
+            row(
+                step.name if detailed else "",
+                Cell(joined(styled(label, "b") if reported else label, tag)),
+                numbers.fixed(model.deviance, 1),
+                numbers.count(model.df_residual),
+                *_test_cells(words, step.change if before else None),
+                numbers.fixed(model.aic, 1),
+                numbers.fixed(model.bic, 1) if detailed else "",
+                strong=reported,
+            )
+        )
+    headings = ["deviance", "df", "change", "df", "p", "aic", "bic"]
+    columns = [words.column("model", "text"), words.column("terms" if detailed else "model", "text")]
+    note = words.say(
+        "models.note",
+        detailed=detailed,
+        separated=any(step.name in separated for step in steps),
+        unnested=any(step.change and step.change.df is None for step in steps[1:]),
+        omitted=len(subject.exhibits.sequence) - len(steps),
+    )
+    caption = words.word("deviance_caption") if detailed else ()
+    return table([*columns, *map(words.column, headings)], rows, caption, note)
+
+
+def comparisons_table(words: Wording) -> Table | None:
+    """Only where the spec lists its own: the default ones are the analysis of deviance."""
+    if not words.subject.spec.comparisons:
+        return None
+    rows = [
+        row(*pair, *_test_cells(words, test), numbers.fixed(test.delta_aic, 1), numbers.fixed(test.delta_bic, 1))
+        for pair, test in words.subject.exhibits.compared.items()
+    ]
+    columns = [words.column("first", "text"), words.column("second", "text")]
+    columns += map(words.column, ["chi_square", "df", "p", "delta_aic", "delta_bic"])
+    return table(columns, rows, words.word("comparisons_caption"), words.say("models.comparisons_note"))
+
+
+def deviance_reading(words: Wording, steps: Sequence[Step]) -> Rich:
+    groups: dict[str, list[dict[str, object]]] = {"better": [], "same": [], "worse": [], "harmless": []}
+    for before, step in pairwise(steps):
+        added, removed = _difference(before, step)
+        if step.change and not math.isnan(step.change.p) and bool(added) != bool(removed):
+            clear = step.change.p < words.alpha
+            group = ("better" if clear else "same") if added else ("worse" if clear else "harmless")
+            groups[group].append({"terms": _describe(words, added or removed, step), "p": words.p_is(step.change.p)})
+    return joined(words.say("models.steps", **groups), _aic_reading(words))
+
+
+def _aic_reading(words: Wording) -> Rich:
+    steps, final = words.subject.exhibits.sequence, words.subject.results.final
+    reported = next(step for step in steps if step.name == final)
+    # A recoding of the reported model is no rival to it.
+    rivals = [step for step in steps if abs(step.summary.aic - reported.summary.aic) > 1e-6]
+    if not rivals:
+        return ()
+    rival = min(rivals, key=lambda step: step.summary.aic)
+    gap = rival.summary.aic - reported.summary.aic
+    return words.say(
+        "models.aic",
+        lowest=gap > 0,
+        close=abs(gap) < CLOSE_AIC,
+        gap=numbers.fixed(abs(gap), 1),
+        terms=[words.names.term(term) for term in rival.terms.terms],
+        name=quoted(rival.name),
+    )
+
+
+def _test_cells(words: Wording, test: Comparison | None) -> tuple[str, str, str]:
+    if test is None:
+        return "", "", ""
+    return numbers.fixed(test.statistic, 1), numbers.UNDEFINED if test.df is None else str(test.df), words.p(test.p)
+
+
+def _difference(before: Step, after: Step) -> tuple[list[Term], list[Term]]:
+    if before.terms.intercept != after.terms.intercept:
+        return [], []
+    old, new = ({frozenset(term): term for term in step.terms.terms} for step in (before, after))
+    return [term for key, term in new.items() if key not in old], [term for key, term in old.items() if key not in new]
+
+
+def _step_label(words: Wording, before: Step | None, step: Step, detailed: bool) -> str:
+    added, removed = _difference(before, step) if before else ([], [])
+    if bool(added) != bool(removed) and step.terms.terms:
+        sign = "+" if added else numbers.MINUS
+        return " ".join(f"{sign} {part}" for part in _describe(words, added or removed, step, detailed))
+    parts = _describe(words, step.terms.terms, step, detailed)
+    return capitalized(words.text("models.terms", parts=parts, intercept=step.terms.intercept))
+
+
+def _describe(words: Wording, terms: Sequence[Term], step: Step, in_full: bool = False) -> list[str]:
+    mains = [term[0] for term in step.terms.terms if len(term) == 1]
+    pairs = {frozenset(pair) for pair in combinations(mains, 2)}
+    all_pairs = len(pairs) > 1 and pairs <= set(map(frozenset, terms))
+    parts = [words.names.term(term) for term in terms if not (all_pairs and frozenset(term) in pairs)]
+    if len(parts) > MOST_TERMS_NAMED and not in_full:
+        parts[2:] = [words.text("models.more_terms", count=len(parts) - 2)]
+    return [*parts, words.text("models.all_pairs")] if all_pairs else parts

@@ -1,0 +1,117 @@
+"""What the reader calls each variable, level and term."""
+
+import re
+from dataclasses import dataclass
+
+from reportgen.language.syntax import Call, Chain, Literal, Name
+from reportgen.language.terms import Term
+from reportgen.language.values import LOGICAL_LEVELS, spell
+from reportgen.report import numbers
+from reportgen.report.subject import Subject
+
+LONGEST_LEVEL = 120
+_POWERS = {2.0: "squared", 3.0: "cubed"}
+
+
+@dataclass(frozen=True)
+class Names:
+    subject: Subject
+
+    @property
+    def event(self) -> str:
+        """With no label it is quoted, since a column's name ("died") may not be a noun."""
+        response = self.subject.spec.response
+        if response.label:
+            return response.label
+        expression = next(iter(response.expressions.values()))
+        match expression.tree:
+            case (Name() as name) | Chain(Name() as name, (("==", Literal(1)),)):
+                return quoted(self._column(name.text))
+            case Chain(Name() as name, ((operator, Literal(float(value) | str(value))),)):
+                shown = spell(value) if isinstance(value, float) else value
+                sign = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}.get(operator, operator)
+                return quoted(f"{self._column(name.text)} {sign} {shown}")
+        return quoted(shortened(expression.text, LONGEST_LEVEL))
+
+    def variable(self, name: str) -> str:
+        variable = self.subject.exhibits.variables[name]
+        if variable.column:
+            return self._column(variable.column)
+        match variable.definition and variable.definition.tree:
+            case Call("I", (Chain(Name() as base, (("^", Literal(float(power))),)),)) if power in _POWERS:
+                return f"{self._column(base.text)} {_POWERS[power]}"
+            case Call(function, (Name() as argument,)) if function != "I":
+                return f"{function}({self._column(argument.text)})"
+        return shortened(name[2:-1] if name.startswith("I(") else name, LONGEST_LEVEL)
+
+    def predictor(self, name: str) -> str:
+        """Tells factor(x) from x where a study uses both."""
+        variables = self.subject.exhibits.variables
+        column = variables[name].column
+        twin = column != name and any(column in step.terms.predictors for step in self.subject.exhibits.sequence)
+        return f"{self.variable(name)} as categories" if twin else self.variable(name)
+
+    def term(self, term: Term) -> str:
+        return " × ".join(map(self.predictor, term))
+
+    def unit(self, name: str) -> str | None:
+        return self.subject.spec.variable(name).unit
+
+    def is_factor(self, name: str) -> bool:
+        return self.subject.exhibits.variables[name].levels is not None
+
+    def value(self, name: str, value: float) -> str:
+        """A level's label, or a number with its unit."""
+        variable = self.subject.exhibits.variables[name]
+        if variable.levels is None:
+            return _with_unit(value, self.unit(name))
+        level, label = variable.levels[int(value)], variable.level_labels[int(value)]
+        if label != level:
+            return label
+        if variable.logical:
+            return "yes" if level == LOGICAL_LEVELS[1] else "no"
+        return shortened(_spaced(level), LONGEST_LEVEL)
+
+    def in_prose(self, name: str, value: float) -> str:
+        return quoted(self.value(name, value)) if self.is_factor(name) else self.value(name, value)
+
+    def increment(self, name: str, size: float) -> str:
+        """As it follows "per" or "each additional": cm, year, 10 years, unit, 2.11 cm (1 SD)."""
+        unit, per = self.unit(name) or "units", self.subject.spec.variable(name).per
+        if size == 1:
+            return _singular(unit)
+        return _with_unit(size, unit) + (f" (1 {per.upper()})" if isinstance(per, str) else "")
+
+    def _column(self, name: str) -> str:
+        return self.subject.spec.variable(name).label or shortened(_spaced(name), LONGEST_LEVEL)
+
+
+def quoted(text: str) -> str:
+    return f"“{text}”"
+
+
+def capitalized(text: str) -> str:
+    """Only an ordinary first word: pH, x1 and log(x) keep their case."""
+    return text[0].upper() + text[1:] if re.match(r"[a-z][a-zà-ÿ]{2,}($|[ '’,-])", text) else text
+
+
+def shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[: longest - 1].rstrip()}…"
+
+
+def _spaced(name: str) -> str:
+    return re.sub(r"(?<=[^\W\d_])_(?=[^\W\d_])", " ", name)
+
+
+def _with_unit(value: float, unit: str | None) -> str:
+    if not unit:
+        return numbers.measured(value)
+    gap = "" if unit == "%" else "\N{NO-BREAK SPACE}"
+    return f"{numbers.measured(value)}{gap}{_singular(unit) if value == 1 else unit}"
+
+
+def _singular(unit: str) -> str:
+    """Of a regular English plural; symbols such as "ms" and "Celsius" stay as they are."""
+    for plural, singular in ((r"(calorie)s", r"\1"), (r"([a-z]{2,})ies", r"\1y"), (r"([a-z]+(?:ch|sh|x|ss))es", r"\1")):
+        unit = re.sub(rf"^{plural}\b", singular, unit)
+    return re.sub(r"^([a-z]{2,}[^\Wsui])s\b", r"\1", unit)

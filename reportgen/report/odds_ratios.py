@@ -1,0 +1,116 @@
+"""The table of odds ratios, with its forest plot."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from reportgen.analysis.effects import Contrast, Effect, Stratum
+from reportgen.report import numbers
+from reportgen.report.document import Cell, Rich, Row, Table, TableColumn, plain, styled
+from reportgen.report.forest import LogScale, scale_for
+from reportgen.report.names import capitalized
+from reportgen.report.tables import row, table
+from reportgen.report.wording import Wording
+
+
+@dataclass(frozen=True)
+class _Line:
+    label: Rich
+    indented: bool = False
+    counts: tuple[int, int] | None = None
+    contrast: Contrast | None = None
+    is_reference: bool = False
+    p: float = math.nan
+
+
+def odds_ratio_table(words: Wording, model: str, most_rows: float = math.inf, caption: Rich = ()) -> Table | None:
+    """Exposures come first. If rows must go, the variables with the least evidence go first."""
+    subject = words.subject
+    effects = subject.exhibits.effects[model]
+    if not effects:
+        return None
+    ranked = list(dict.fromkeys([*(name for name in subject.exhibits.read if name in effects), *effects]))
+    groups = {name: list(_lines(words, effects[name])) for name in ranked}
+    kept = _within(groups, most_rows)
+    lines = [line for name in (ranked if subject.spec.exposure else effects) for line in kept.get(name, ())]
+
+    scale = scale_for([line.contrast.log_ratio for line in lines if line.contrast])
+    columns = [
+        words.column("", "text"),
+        TableColumn(words.say("estimates.counts"), "number"),
+        words.column("odds_ratio"),
+        words.column("interval", "label"),
+        TableColumn(words.word("forest"), "forest", scale.axis()),
+        words.column("p"),
+    ]
+    shown = [effects[name] for name in kept]
+    ratios = [line.contrast.log_ratio for line in lines if line.contrast and line.contrast.estimable]
+    note = words.say(
+        "estimates.note",
+        others=sum(not effect.left_out for effect in effects.values()) - 1,
+        adjusted=any(effect.adjusted_for for effect in shown),
+        adjustments=bool(subject.spec.exposure) and any(name not in subject.exhibits.read for name in kept),
+        joint=not all(effect.is_one_ratio or effect.left_out for effect in shown),
+        infinite=any(math.isinf(ratio.estimate) for ratio in ratios),
+        unestimable=len(ratios) < sum(line.contrast is not None for line in lines),
+        omitted_strata=any(effect.omitted_strata for effect in shown),
+        omitted_rows=sum(map(len, groups.values())) - len(lines),
+    )
+    return table(columns, [_row(words, line, scale) for line in lines], caption, note)
+
+
+def setting_text(words: Wording, stratum: Stratum) -> str:
+    names = words.names
+    return ", ".join(f"{names.variable(name)} {names.in_prose(name, x)}" for name, x in stratum.setting.items())
+
+
+def _within(groups: dict[str, list[_Line]], most_rows: float) -> dict[str, Sequence[_Line]]:
+    """Whole variables while they fit; only the first is ever cut short."""
+    kept: dict[str, Sequence[_Line]] = {}
+    for name, lines in groups.items():
+        if len(lines) <= most_rows or not kept:
+            kept[name] = lines[: int(min(most_rows, len(lines)))]
+            most_rows -= len(kept[name])
+    return kept
+
+
+def _lines(words: Wording, effect: Effect) -> Iterator[_Line]:
+    name, names = effect.variable, words.names
+    contrasts = effect.contrasts
+    per = names.increment(name, contrasts[0].value) if effect.shape == "slope" and not effect.left_out else None
+    title = words.say("estimates.variable", label=capitalized(names.variable(name)), per=per)
+    if effect.left_out or not contrasts:
+        yield _Line(title, contrast=Contrast.unestimable(0))
+    elif effect.moderators:
+        yield _Line(title)
+        for stratum in effect.strata:
+            for contrast in stratum.contrasts:
+                pair = () if per else (names.value(name, contrast.value), names.value(name, effect.baseline))
+                label = words.say("estimates.stratum", pair=pair, setting=setting_text(words, stratum))
+                yield _Line(label, indented=True, contrast=contrast)
+        for term, test in effect.interactions.items():
+            yield _Line(styled(words.say("estimates.interaction", term=names.term(term)), "muted"), True, p=test.p)
+    elif per:
+        yield _Line(title, contrast=contrasts[0], p=effect.p)
+    else:
+        yield _Line(title, p=math.nan if effect.is_one_ratio else effect.p)
+        yield _Line(plain(names.value(name, effect.baseline)), True, effect.counts.get(effect.baseline), None, True)
+        for contrast in contrasts:
+            label, counts = plain(names.value(name, contrast.value)), effect.counts.get(contrast.value)
+            yield _Line(label, True, counts, contrast, p=effect.p if effect.is_one_ratio else contrast.p)
+
+
+def _row(words: Wording, line: _Line, scale: LogScale) -> Row:
+    estimate, interval, bar = "", Rich(), None
+    if line.is_reference:
+        estimate, interval = "1", styled(words.word("reference"), "muted")
+    elif line.contrast and math.isnan(line.contrast.log_ratio.estimate):
+        reason = "undetermined" if line.contrast.estimable else "unestimable"
+        estimate, interval = numbers.UNDEFINED, styled(words.word(reason), "muted")
+    elif line.contrast:
+        ratio = line.contrast.log_ratio
+        estimate, lower, upper = numbers.ratios(ratio.estimate, ratio.lower, ratio.upper)
+        interval, bar = words.say("estimates.limits", lower=lower, upper=upper), scale.bar(ratio)
+    counts = " / ".join(map(numbers.count, line.counts or ()))
+    p = "" if math.isnan(line.p) else words.p(line.p)
+    return row(line.label, counts, estimate, interval, Cell(bar=bar), p, indented=line.indented)

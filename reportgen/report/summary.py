@@ -1,0 +1,64 @@
+"""The one-page summary."""
+
+from dataclasses import dataclass
+
+from reportgen.report import numbers
+from reportgen.report.checks import checks_table
+from reportgen.report.deviance import deviance_reading, deviance_table, steps_around_final
+from reportgen.report.document import Block, Document, Figures, Heading, Paragraph
+from reportgen.report.figures import Gallery
+from reportgen.report.findings import finding
+from reportgen.report.odds_ratios import odds_ratio_table
+from reportgen.report.wording import Wording
+
+
+@dataclass(frozen=True)
+class Budget:
+    """How much the summary may show. Type never shrinks; the content gives way instead."""
+
+    ratios: int
+    models: int
+    exposures: int = 2
+    figures: bool = True
+    brief: bool = False
+
+
+BUDGETS = (
+    Budget(16, 8, exposures=3),
+    Budget(13, 6),
+    Budget(10, 5),
+    Budget(7, 4),
+    Budget(5, 3, exposures=1),
+    Budget(5, 3, exposures=1, figures=False),
+    Budget(3, 1, exposures=1, figures=False, brief=True),
+)
+
+
+def summary_document(words: Wording, gallery: Gallery, budget: Budget) -> Document:
+    blocks: list[Block] = [Paragraph(finding(words, budget.exposures, budget.brief), "finding")]
+    if ratios := odds_ratio_table(words, words.subject.results.final, budget.ratios):
+        blocks += [Heading(words.word("estimates")), ratios]
+    if ratios and budget.figures:
+        blocks.append(Figures((*gallery.curves[:1], gallery.summary_residuals)))
+    steps = steps_around_final(words, budget.models)
+    blocks += [Heading(words.word("analysis_of_deviance")), deviance_table(words, steps, detailed=False)]
+    if not budget.brief and (reading := deviance_reading(words, steps)):
+        blocks.append(Paragraph(reading))
+    return titled(words, [*blocks, Heading(words.word("checks")), checks_table(words)])
+
+
+def titled(words: Wording, blocks: list[Block], contents: str = "") -> Document:
+    """A document with the study's title, who was studied, and how to reproduce it."""
+    subject = words.subject
+    counts = subject.results.sample
+    subtitle = words.say(
+        "study.subtitle",
+        n=numbers.count(counts.n),
+        events=numbers.count(counts.events),
+        share=numbers.percent(counts.events / counts.n),
+        excluded=numbers.count(counts.rows_read - counts.rows_used),
+        read=numbers.count(counts.rows_read),
+    )
+    digest = subject.results.provenance.data[:8]
+    footer = words.say("study.footer", spec=subject.spec_file, data=subject.data_file, digest=digest)
+    return Document(subject.spec.title or words.text("study.title"), subtitle, tuple(blocks), footer, contents)
