@@ -86,7 +86,10 @@ def check(specs: Specs, out: Out = Path("outputs")) -> None:
 def main() -> None:
     # Imports allocate much and free nothing, so collecting during them only costs time.
     gc.set_threshold(200_000)
-    app()
+    try:
+        app()
+    finally:
+        gc.freeze()  # Spares the interpreter a last collection of everything on its way out.
 
 
 def _for_each(given: list[Path], action: Callable[[Path], int]) -> None:

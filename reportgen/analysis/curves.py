@@ -61,6 +61,8 @@ def probability_curve(effect: Effect, variables: ModelVariables, level: float) -
     starts = tally.group_starts(OBSERVED_GROUPS) if grouped else np.arange(len(tally.values))
     totals, events, trials = np.add.reduceat([tally.values * tally.trials, tally.events, tally.trials], starts, axis=1)
     observed = tuple(zip((totals / trials).tolist(), (events / trials).tolist(), strict=True))
+    if effect.shape == "levels":
+        observed = tuple(sorted(observed, key=lambda point: point[0] != effect.baseline))
     return Curve(name, fitted, None, observed, grouped, _rugs(tally) if grouped else ((), ()), stride > 1)
 
 

@@ -153,8 +153,9 @@ def _comparisons(name: str, variables: ModelVariables, spec: Spec) -> tuple[Shap
         baseline, *others = typical_values(name, variables)
         return "levels", baseline, others
     if variables.predictors_of(name) != [name]:
-        baseline, *others = typical_values(name, variables)
-        return "curve", baseline, others
+        values = typical_values(name, variables)
+        baseline = values.pop((len(values) - 1) // 2)
+        return "curve", baseline, values
     if not isinstance(per, str):
         return "slope", 0.0, [per or 1.0]
     tally = variables.tally(name)

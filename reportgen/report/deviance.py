@@ -75,12 +75,15 @@ def comparisons_table(words: Wording) -> Table | None:
 
 def deviance_reading(words: Wording, steps: Sequence[Step]) -> Rich:
     groups: dict[str, list[dict[str, object]]] = {"better": [], "same": [], "worse": [], "harmless": []}
+    # Unless the sequence only grows or only shrinks, a term may be added twice, with two answers.
+    directions = {tuple(map(bool, _difference(*pair))) for pair in pairwise(steps)}
     for before, step in pairwise(steps):
         added, removed = _difference(before, step)
         if step.change and not math.isnan(step.change.p) and bool(added) != bool(removed):
             clear = step.change.p < words.alpha
             group = ("better" if clear else "same") if added else ("worse" if clear else "harmless")
-            groups[group].append({"terms": _describe(words, added or removed, step), "p": words.p_is(step.change.p)})
+            base = _model_in_prose(words, before) if len(directions) > 1 else None
+            groups[group].append({"terms": _describe(words, added or removed, step), "base": base})
     return joined(words.say("models.steps", **groups), _aic_reading(words))
 
 
@@ -98,9 +101,13 @@ def _aic_reading(words: Wording) -> Rich:
         lowest=gap > 0,
         close=abs(gap) < CLOSE_AIC,
         gap=numbers.fixed(abs(gap), 1),
-        terms=[words.names.term(term) for term in rival.terms.terms],
-        name=quoted(rival.name),
+        rival=_model_in_prose(words, rival),
     )
+
+
+def _model_in_prose(words: Wording, step: Step) -> str:
+    terms = [words.names.term(term) for term in step.terms.terms]
+    return words.text("models.described", terms=terms, name=quoted(step.name))
 
 
 def _test_cells(words: Wording, test: Comparison | None) -> tuple[str, str, str]:

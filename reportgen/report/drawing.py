@@ -173,11 +173,11 @@ def _percent_ticks(top: float) -> tuple[list[float], list[str]]:
 def _number_ticks(axes: Axes, which: str) -> None:
     for axis in (axes.xaxis, axes.yaxis)[: len(which)]:
         low, high = axes.get_xlim() if axis is axes.xaxis else axes.get_ylim()
-        for most in (6, 3):
+        for most in (8, 5, 3) if axis is axes.xaxis else (6,):
             locator = MaxNLocator(most, steps=[1, 2, 5, 10])
             ticks = [float(tick) for tick in locator.tick_values(low, high) if low <= tick <= high]
             step = ticks[1] - ticks[0] if len(ticks) > 1 else 1.0
             labels = [numbers.tick(tick, step) for tick in ticks]
-            if axis is axes.yaxis or sum(map(len, labels)) < 36:
+            if sum(map(len, labels)) < 36:
                 break
         axis.set_ticks(ticks, labels)

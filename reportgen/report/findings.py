@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from types import SimpleNamespace
 
 from reportgen.analysis.cautions import Aliased, FewEvents, LackOfFit, MissingRows, PooledOutcome, Separated
 from reportgen.analysis.effects import Effect
@@ -66,67 +67,66 @@ def _doubts(words: Wording) -> list[str]:
     return doubts
 
 
-def _facts(words: Wording, effect: Effect) -> dict[str, object]:
+def _facts(words: Wording, effect: Effect) -> SimpleNamespace:
+    """Not a dict, whose own methods (`clear`, `values`) a template would find before its keys."""
     subject, names, name = words.subject, words.names, effect.variable
+    contrasts, single = effect.contrasts, effect.is_one_ratio
     ratios = [
-        {
-            **_ratio(contrast.log_ratio),
-            "value": names.in_prose(name, contrast.value),
-            "setting": setting_text(words, stratum),
-        }
+        _ratio(contrast.log_ratio, value=names.in_prose(name, contrast.value), setting=setting_text(words, stratum))
         for stratum in effect.strata
         for contrast in stratum.contrasts
         if not math.isnan(contrast.log_ratio.estimate)
     ]
-    contrasts, single = effect.contrasts, effect.is_one_ratio
-    interaction = min((test.p for test in effect.interactions.values() if not math.isnan(test.p)), default=math.nan)
+    interactions = [test.p for test in effect.interactions.values() if not math.isnan(test.p)]
+    # With several, the smallest p is corrected for having been picked (Bonferroni).
+    interacts = any(p < words.alpha / len(interactions) for p in interactions)
     span = subject.exhibits.spans.get(name)
-    return {
-        "label": names.variable(name),
-        "Label": capitalized(names.variable(name)),
-        "shape": effect.shape,
-        "factor": names.is_factor(name),
-        "single": single,
-        # With more than one variable named, nothing says which of them was the one assigned at random.
-        "causal": subject.spec.design == "randomized" and subject.spec.exposure[:1] == (name,),
-        "clear": contrasts[0].log_ratio.excludes_zero if single else effect.p < words.alpha,
-        "p": None if math.isnan(effect.p) else words.p_is(effect.p),
-        "left_out": effect.left_out or not any(contrast.estimable for contrast in contrasts),
-        "per": names.increment(name, contrasts[0].value) if effect.shape == "slope" else None,
-        "suggest_per": single and effect.shape == "slope" and _is_near_one(contrasts[0].log_ratio),
-        "baseline": names.in_prose(name, effect.baseline),
-        "ratios": ratios if len(ratios) <= MOST_RATIOS_IN_PROSE else [],
-        "determined": bool(ratios),
-        "adjusted": [names.variable(other) for other in effect.adjusted_for],
-        "moderators": [names.variable(other) for other in effect.moderators],
-        "interacts": interaction < words.alpha,
-        "interaction_p": words.p_is(interaction) if len(effect.interactions) == 1 and interaction >= 0 else None,
-        "crude": effect.crude and _ratio(effect.crude),
-        "span": span
-        and {
-            "start": numbers.measured(span.values[0]),
-            "values": [names.in_prose(name, value) for value in span.values],
-            "shares": [numbers.percent(share) for share in span.probabilities],
-        },
-    }
+    return SimpleNamespace(
+        label=names.variable(name),
+        Label=capitalized(names.variable(name)),
+        shape=effect.shape,
+        factor=names.is_factor(name),
+        single=single,
+        causal=subject.spec.design == "randomized" and name in subject.spec.exposure,
+        clear=contrasts[0].log_ratio.excludes_zero if single else effect.p < words.alpha,
+        p=None if math.isnan(effect.p) else words.p_is(effect.p),
+        left_out=effect.left_out or not any(contrast.estimable for contrast in contrasts),
+        per=names.increment(name, contrasts[0].value) if effect.shape == "slope" else None,
+        suggest_per=single and effect.shape == "slope" and _is_near_one(contrasts[0].log_ratio),
+        baseline=names.in_prose(name, effect.baseline),
+        ratios=ratios if len(ratios) <= MOST_RATIOS_IN_PROSE else [],
+        determined=bool(ratios),
+        adjusted=[names.variable(other) for other in effect.adjusted_for],
+        moderators=[names.variable(other) for other in effect.moderators],
+        interacts=interacts,
+        interaction_p=words.p_is(interactions[0]) if len(interactions) == 1 else None,
+        crude=effect.crude and _ratio(effect.crude),
+        span=span
+        and SimpleNamespace(
+            start=numbers.measured(span.values[0]),
+            end=names.value(name, span.values[1]) if effect.shape == "slope" else None,
+            shares=numbers.percents(*span.probabilities),
+        ),
+    )
 
 
 def _is_near_one(ratio: Interval) -> bool:
     return abs(ratio.estimate) < 0.005 and ratio.upper - ratio.lower < 0.02
 
 
-def _ratio(ratio: Interval) -> dict[str, object]:
+def _ratio(ratio: Interval, **where: str) -> SimpleNamespace:
     estimate, lower, upper = numbers.ratios(ratio.estimate, ratio.lower, ratio.upper)
-    return {
-        "estimate": estimate,
-        "lower": lower,
-        "upper": upper,
-        "higher": ratio.estimate > 0,
-        "infinite": math.isinf(ratio.estimate),
+    return SimpleNamespace(
+        estimate=estimate,
+        lower=lower,
+        upper=upper,
+        higher=ratio.estimate > 0,
+        infinite=math.isinf(ratio.estimate),
         # How much lower and higher the odds may be, for an interval that holds 1.
-        "fall": numbers.percent(-math.expm1(min(ratio.lower, 0))),
-        "rise": numbers.percent(math.expm1(ratio.upper)) if 0 < ratio.upper < math.log(1.9) else None,
-    }
+        fall=numbers.percent(-math.expm1(min(ratio.lower, 0))),
+        rise=numbers.percent(math.expm1(ratio.upper)) if 0 < ratio.upper < math.log(1.9) else None,
+        **where,
+    )
 
 
 def _others(words: Wording, lead: Effect, rest: Sequence[Effect]) -> Rich:

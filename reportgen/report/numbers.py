@@ -83,6 +83,15 @@ def percent(share: float) -> str:
     return f"{fixed(100 * share, max(1 - math.floor(math.log10(nearest_end)), 0))}%"
 
 
+def percents(first: float, second: float) -> list[str]:
+    """Two shares, with a decimal or two more if they would otherwise look equal."""
+    shown = [percent(first), percent(second)]
+    for decimals in range(len(shown[0].partition(".")[2]) or 1, 4):
+        if shown[0] == shown[1]:
+            shown = [f"{fixed(100 * share, decimals)}%" for share in (first, second)]
+    return shown
+
+
 def _scientific(mantissa: str, exponent: int) -> str:
     return f"{mantissa.replace('-', MINUS)} × 10{str(exponent).translate(str.maketrans('-0123456789', '⁻⁰¹²³⁴⁵⁶⁷⁸⁹'))}"
 

@@ -94,10 +94,11 @@ def _lines(words: Wording, effect: Effect) -> Iterator[_Line]:
         yield _Line(title, contrast=contrasts[0], p=effect.p)
     else:
         yield _Line(title, p=math.nan if effect.is_one_ratio else effect.p)
-        yield _Line(plain(names.value(name, effect.baseline)), True, effect.counts.get(effect.baseline), None, True)
-        for contrast in contrasts:
-            label, counts = plain(names.value(name, contrast.value)), effect.counts.get(contrast.value)
-            yield _Line(label, True, counts, contrast, p=effect.p if effect.is_one_ratio else contrast.p)
+        by_value = {effect.baseline: None, **{contrast.value: contrast for contrast in contrasts}}
+        for value in sorted(by_value) if effect.shape == "curve" else by_value:
+            ratio = by_value[value]
+            p = math.nan if ratio is None else effect.p if effect.is_one_ratio else ratio.p
+            yield _Line(plain(names.value(name, value)), True, effect.counts.get(value), ratio, ratio is None, p)
 
 
 def _row(words: Wording, line: _Line, scale: LogScale) -> Row:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from html import escape
 
+from reportgen.parallel import parallel_map
 from reportgen.report.figures import Gallery
 from reportgen.report.full import full_document
 from reportgen.report.subject import Subject
@@ -15,17 +16,24 @@ def render(subject: Subject, formats: Collection[str]) -> dict[str, bytes]:
     words, paper = Wording(subject), subject.spec.report.paper
     gallery = Gallery(words)
     summary, report = summary_document(words, gallery, BUDGETS[0]), full_document(words, gallery)
-    files = {}
-    if "html" in formats:
-        files["summary.html"], files["report.html"] = (to_html(page, paper).encode() for page in (summary, report))
-    if "pdf" in formats:
-        # Only typesetting can tell what fits, so try each budget until the summary is one page.
+
+    def one_page() -> bytes:
+        """Only typesetting can tell what fits, so each budget is tried in turn."""
         for budget in BUDGETS:
-            files["summary.pdf"], pages = to_pdf(summary_document(words, gallery, budget), paper)
+            pdf, pages = to_pdf(summary if budget is BUDGETS[0] else summary_document(words, gallery, budget), paper)
             if pages == 1:
                 break
-        files["report.pdf"], _ = to_pdf(report, paper)
-    return files
+        return pdf
+
+    writers = {
+        "summary.html": lambda: to_html(summary, paper).encode(),
+        "summary.pdf": one_page,
+        "report.pdf": lambda: to_pdf(report, paper)[0],
+        "report.html": lambda: to_html(report, paper).encode(),
+    }
+    names = [name for name in writers if name.partition(".")[2] in formats]
+    # Typst lets go of the interpreter while it sets type, so the two documents overlap.
+    return dict(zip(names, parallel_map(lambda name: writers[name](), names), strict=True))
 
 
 def notebook_view(subject: Subject) -> str:
