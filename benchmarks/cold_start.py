@@ -22,5 +22,7 @@ if __name__ == "__main__":
         run = [Path(sys.executable).with_name("reportgen"), "run", SPEC, "--out", out]
         imports = [sys.executable, "-c", "import pandas, scipy.special, matplotlib.figure"]
         # Taken in turns, so that a busy spell slows both alike.
-        ours, floor = map(statistics.median, zip(*[(seconds(run), seconds(imports)) for _ in range(REPEATS)], strict=True))
+        ours, floor = map(
+            statistics.median, zip(*[(seconds(run), seconds(imports)) for _ in range(REPEATS)], strict=True)
+        )
     print(f"crabs to HTML and PDF {ours:.2f} s; the imports alone {floor:.2f} s; ratio {ours / floor:.2f}")

@@ -42,7 +42,13 @@ def scikit_learn(solver, tolerance, x, y):
 
 
 def glum(solver, tolerance, x, y):
-    options = {"family": "binomial", "alpha": 0, "solver": solver, "gradient_tol": tolerance, "max_iter": 1000}
+    options = {
+        "family": "binomial",
+        "alpha": 0,
+        "solver": solver,
+        "gradient_tol": tolerance,
+        "max_iter": 1000,
+    }
     model = GeneralizedLinearRegressor(**options).fit(x, y)
     return np.append(model.intercept_, model.coef_)
 
@@ -89,7 +95,9 @@ def compare(rows, width, correlation):
     copies = tracemalloc.get_traced_memory()[1] / frame.memory_usage().sum()
     tracemalloc.stop()
     own = seconds(fit)
-    print(f"\n{rows:,} x {width}, correlation {correlation}: reportgen {own:.3f} s, {copies:.2f} extra copies")
+    print(
+        f"\n{rows:,} x {width}, correlation {correlation}: reportgen {own:.3f} s, {copies:.2f} extra copies"
+    )
 
     def arrays():
         return frame.drop(columns="y").to_numpy(), frame["y"].to_numpy()

@@ -14,7 +14,9 @@ from reportgen.version import VERSION
 OK, DRIFT, BAD_INPUT = 0, 1, 2
 MOST_CHANGES_SHOWN = 20
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 Specs = Annotated[list[Path], typer.Argument(metavar="SPEC...", help="YAML specs, or folders of them.")]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="Holds a folder for each spec.")]
 
@@ -27,7 +29,9 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def reportgen(
-    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
 ) -> None:
     """From a short YAML spec to a logistic regression report."""
 
@@ -37,7 +41,8 @@ def run(
     specs: Specs,
     out: Out = Path("outputs"),
     formats: Annotated[
-        str | None, typer.Option(metavar="LIST", help="Any of html,pdf,json. [default: the spec's, or html,pdf]")
+        str | None,
+        typer.Option(metavar="LIST", help="Any of html,pdf,json. [default: the spec's, or html,pdf]"),
     ] = None,
 ) -> None:
     """Fit each spec, and write its results.json, one-page summary and full report."""
@@ -70,7 +75,9 @@ def check(specs: Specs, out: Out = Path("outputs")) -> None:
         study = analyze(spec)
         stored = out / study.name / "results.json"
         if not stored.exists():
-            typer.echo(f'{spec}: no stored results at {stored}. Write them with "reportgen run", and commit them.')
+            typer.echo(
+                f'{spec}: no stored results at {stored}. Write them with "reportgen run", and commit them.'
+            )
             return DRIFT
         drift = find_drift(read_stored(stored), study.results)
         typer.echo(f"{spec}: {'differs from' if drift.changes else 'agrees with'} {stored}")
@@ -114,5 +121,7 @@ def _find_specs(given: list[Path]) -> list[Path]:
         for spec in found:
             # Some file systems would give Crabs and crabs one output folder.
             if (other := specs.setdefault(spec.stem.casefold(), spec)).resolve() != spec.resolve():
-                raise InputError(Problem(Place(str(spec)), f"its outputs would replace those of {other}. Rename one."))
+                raise InputError(
+                    Problem(Place(str(spec)), f"its outputs would replace those of {other}. Rename one.")
+                )
     return list(specs.values())

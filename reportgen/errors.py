@@ -41,6 +41,15 @@ class InputError(ValueError):
         return "\n".join(map(str, self.problems))
 
 
+@contextmanager
+def located(place: Place) -> Iterator[None]:
+    """Give a place to any Mistake raised in the body."""
+    try:
+        yield
+    except Mistake as mistake:
+        raise InputError(Problem(place, str(mistake))) from None
+
+
 class Problems:
     """Gathers problems, so that the user learns of them all in one run."""
 
@@ -54,9 +63,8 @@ class Problems:
     def at(self, place: Place) -> Iterator[None]:
         """Record a fault raised in the body, and carry on after it."""
         try:
-            yield
-        except Mistake as mistake:
-            self.add(place, str(mistake))
+            with located(place):
+                yield
         except InputError as error:
             self.found.extend(error.problems)
 

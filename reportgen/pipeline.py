@@ -14,6 +14,7 @@ from reportgen.analysis.results import to_json
 from reportgen.data.loading import load_sample
 from reportgen.data.opening import open_source
 from reportgen.data.source import Source
+from reportgen.errors import located
 from reportgen.parallel import single_threaded_blas
 from reportgen.report.files import replace_files
 from reportgen.report.subject import Subject, fill_introduction
@@ -41,7 +42,9 @@ class Study:
         assert isinstance(results, dict)
         return results
 
-    def write(self, out: str | os.PathLike[str] = "outputs", formats: Iterable[str] | None = None) -> list[Path]:
+    def write(
+        self, out: str | os.PathLike[str] = "outputs", formats: Iterable[str] | None = None
+    ) -> list[Path]:
         """Write results.json, the summary and the report into `out/<name>/`, and return their paths."""
         chosen = set(self._subject.spec.report.formats if formats is None else formats)
         if unknown := chosen.difference(FORMATS):
@@ -72,10 +75,12 @@ def analyze(spec: str | os.PathLike[str] | Mapping[str, object], data: "pd.DataF
     path = None if isinstance(spec, Mapping) else Path(spec)
     document = document_from_mapping(spec) if isinstance(spec, Mapping) else read_document(Path(spec))
     typed, source = open_source(validate(document), _frame_source(data))
-    with single_threaded_blas():
+    with single_threaded_blas(), located(document.place("models")):
         sample = load_sample(typed, document, source)
-        models = fit_models(sample, document, first=typed.final if isinstance(typed.final, str) else [*typed.models][-1])
-        results, exhibits = answer_questions(typed, document, sample, models, record_provenance(document, source))
+        models = fit_models(sample, document)
+        results, exhibits = answer_questions(
+            typed, document, sample, models, record_provenance(document, source)
+        )
     introduction = fill_introduction(typed, document, results)
     data_file = Path(source.name).name if data is None else None
     subject = Subject(typed, results, exhibits, introduction, path.name if path else None, data_file)

@@ -12,7 +12,7 @@ from reportgen.data.loading import load_sample
 from reportgen.data.opening import open_source
 from reportgen.data.sample import Counts
 from reportgen.engine.profile import profile_limits
-from reportgen.errors import Place, Problems
+from reportgen.errors import Place, located
 from reportgen.language.syntax import parse_formula
 from reportgen.parallel import single_threaded_blas
 from reportgen.spec.document import document_from_mapping
@@ -21,7 +21,7 @@ from reportgen.spec.validation import validate
 
 @dataclass(frozen=True, repr=False)
 class Regression:
-    """`coefficients` has an `estimate` and an `se` for each name; `sample` counts the rows used and dropped."""
+    """`coefficients` has an `estimate` and an `se` for each name; `sample` counts rows and subjects."""
 
     coefficients: pd.DataFrame
     loglik: float
@@ -32,11 +32,15 @@ class Regression:
         """Profile-likelihood limits, `lower` and `upper`."""
         if not 0.5 <= level < 1:
             raise ValueError(f"level must be at least 0.5 and below 1, such as 0.95, not {level}")
-        model = self._model
-        with single_threaded_blas():
+        model, fit = self._model, self._model.fit
+        with single_threaded_blas(), located(Place("formula")):
+            # The columns were never copied, and before pandas 3 an edit to the frame changes them too.
+            value = fit.finite.likelihood.at(fit.optimum.coefficients, curvature=False).value
+            if not math.isclose(value, fit.optimum.value, rel_tol=1e-9, abs_tol=1e-9):
+                raise ValueError("the DataFrame has been edited since it was fitted; fit it again")
             limits = [
-                (math.nan, math.nan) if aliased else profile_limits(model.fit, model.unit(column), level)
-                for column, aliased in enumerate(model.fit.aliased)
+                (math.nan, math.nan) if aliased else profile_limits(fit, model.unit(column), level)
+                for column, aliased in enumerate(fit.aliased)
             ]
         return pd.DataFrame(limits, index=self.coefficients.index, columns=["lower", "upper"])
 
@@ -58,10 +62,8 @@ def fit(
 
     Raises InputError for a bad formula or bad data.
     """
-    problems = Problems()
-    with problems.at(Place("formula")):
+    with located(Place("formula")):
         left, terms = parse_formula(formula)
-    problems.raise_if_any()
     document = document_from_mapping(
         {
             "data": {"frequency": frequency},

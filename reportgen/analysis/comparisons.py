@@ -9,11 +9,10 @@ import numpy as np
 
 from reportgen.analysis.estimates import ModelSummary, summarize
 from reportgen.analysis.inference import chi_square_test
-from reportgen.analysis.models import Model, intercept_only
+from reportgen.analysis.models import Model, design_rows, intercept_only
 from reportgen.data.sample import Sample
-from reportgen.language.terms import Terms
 from reportgen.engine.basis import find_basis
-from reportgen.engine.blocks import select
+from reportgen.language.terms import Terms
 
 
 @dataclass(frozen=True)
@@ -68,4 +67,4 @@ def _spans(larger: Model, smaller: Model) -> bool:
     extra = np.setdiff1d(smaller.positions, larger.positions)
     if not len(extra):
         return True
-    return find_basis(select(larger.shared, np.append(larger.positions, extra))).rank == larger.fit.rank
+    return find_basis(design_rows(larger.shared, np.append(larger.positions, extra))).rank == larger.fit.rank

@@ -52,14 +52,20 @@ def probability_curve(effect: Effect, variables: ModelVariables, level: float) -
     blocks = variables.sample.blocks
     stride = -(-sum(map(len, blocks)) // MOST_AVERAGED) if effect.adjusted_for or effect.moderators else 0
     averaged = [_thin(blocks, stride) if stride else blocks[0][:1]]
-    grid = tally.values if effect.shape == "levels" else np.linspace(tally.values[0], tally.values[-1], GRID_POINTS)
+    grid = (
+        tally.values
+        if effect.shape == "levels"
+        else np.linspace(tally.values[0], tally.values[-1], GRID_POINTS)
+    )
     fitted = {}
     if _is_determined(effect, variables):
         fitted = {x: _standardized(variables, averaged, {name: x}, level) for x in grid.tolist()}
 
     grouped = effect.shape != "levels" and len(tally.values) > MOST_VALUES_UNGROUPED
     starts = tally.group_starts(OBSERVED_GROUPS) if grouped else np.arange(len(tally.values))
-    totals, events, trials = np.add.reduceat([tally.values * tally.trials, tally.events, tally.trials], starts, axis=1)
+    totals, events, trials = np.add.reduceat(
+        [tally.values * tally.trials, tally.events, tally.trials], starts, axis=1
+    )
     observed = tuple(zip((totals / trials).tolist(), (events / trials).tolist(), strict=True))
     if effect.shape == "levels":
         observed = tuple(sorted(observed, key=lambda point: point[0] != effect.baseline))
@@ -89,18 +95,21 @@ def probability_span(effect: Effect, variables: ModelVariables, level: float) ->
     else:
         low, high = effect.baseline, effect.contrasts[0].value
     first, second = (
-        _standardized(variables, variables.sample.blocks, {effect.variable: x}, level).estimate for x in (low, high)
+        _standardized(variables, variables.sample.blocks, {effect.variable: x}, level).estimate
+        for x in (low, high)
     )
     return None if low == high or math.isnan(first + second) else Span((low, high), (first, second))
 
 
 def _is_determined(effect: Effect, variables: ModelVariables) -> bool:
-    """Whether the variable has finite coefficients, so that changing it moves no subject across a separation."""
+    """Whether the variable has finite coefficients, so that changing it moves no row across a separation."""
     estimable = all(contrast.estimable for contrast in effect.contrasts) and not effect.omitted_strata
     return (estimable or not variables.model.fit.aliased.any()) and not effect.separates
 
 
-def _standardized(variables: ModelVariables, blocks: Sequence[Cells], setting: Setting, level: float) -> Interval:
+def _standardized(
+    variables: ModelVariables, blocks: Sequence[Cells], setting: Setting, level: float
+) -> Interval:
     """The interval is by the delta method on the logit scale; under separation there is none."""
     fit = variables.model.fit
 
@@ -115,7 +124,9 @@ def _standardized(variables: ModelVariables, blocks: Sequence[Cells], setting: S
     events, others, gradient = float(total[0]), float(total[1]), total[2:]
     if fit.separation or not min(events, others) > 1e-100:
         return Interval(events / (events + others), math.nan, math.nan)
-    logit = wald_interval(math.log(events / others), fit.standard_error(gradient * (1 / events + 1 / others)), level)
+    logit = wald_interval(
+        math.log(events / others), fit.standard_error(gradient * (1 / events + 1 / others)), level
+    )
     return Interval(*expit([logit.estimate, logit.lower, logit.upper]).tolist())
 
 
@@ -134,7 +145,9 @@ def _thin(blocks: Sequence[Cells], stride: int) -> Cells:
         name: replace(column, values=np.concatenate([part.columns[name].values for part in parts]))
         for name, column in blocks[0].columns.items()
     }
-    return Cells(columns, np.hstack([part.response for part in parts]), np.concatenate([part.rows for part in parts]))
+    return Cells(
+        columns, np.hstack([part.response for part in parts]), np.concatenate([part.rows for part in parts])
+    )
 
 
 def _rugs(tally: Tally) -> tuple[tuple[float, ...], tuple[float, ...]]:

@@ -12,7 +12,13 @@ from typing import Literal
 import numpy as np
 
 from reportgen.analysis.estimates import TestedCoefficient, TestedModel
-from reportgen.analysis.inference import ChiSquareTest, Interval, chi_square_test, profile_interval, wald_interval
+from reportgen.analysis.inference import (
+    ChiSquareTest,
+    Interval,
+    chi_square_test,
+    profile_interval,
+    wald_interval,
+)
 from reportgen.analysis.models import FAMILY
 from reportgen.analysis.variables import ModelVariables, Setting
 from reportgen.arrays import Array
@@ -91,7 +97,11 @@ def typical_values(name: str, variables: ModelVariables) -> list[float]:
     if len(tally.values) <= len(QUARTILES):
         return list(tally.values.tolist())
     quartiles = sorted({tally.observed_quantile(share) for share in QUARTILES})
-    return quartiles if len(quartiles) > 1 else sorted({*quartiles, float(tally.values[0]), float(tally.values[-1])})
+    return (
+        quartiles
+        if len(quartiles) > 1
+        else sorted({*quartiles, float(tally.values[0]), float(tally.values[-1])})
+    )
 
 
 def with_crude(effect: Effect, variables: ModelVariables, spec: Spec) -> Effect:
@@ -115,7 +125,9 @@ def _effect(name: str, variables: ModelVariables, tested: TestedModel, spec: Spe
     shape, baseline, values = _comparisons(name, variables, spec)
     moderators = variables.moderators(name)
     choices = [typical_values(moderator, variables) for moderator in moderators]
-    settings = [dict(zip(moderators, chosen, strict=True)) for chosen in islice(product(*choices), MOST_SETTINGS)]
+    settings = [
+        dict(zip(moderators, chosen, strict=True)) for chosen in islice(product(*choices), MOST_SETTINGS)
+    ]
 
     def contrast(setting: Setting, value: float) -> Contrast:
         cell = variables.sample.blocks[0][:1]
@@ -132,11 +144,15 @@ def _effect(name: str, variables: ModelVariables, tested: TestedModel, spec: Spe
         variable=name,
         shape=shape,
         baseline=baseline,
-        strata=tuple(Stratum(setting, tuple(contrast(setting, value) for value in values)) for setting in settings),
+        strata=tuple(
+            Stratum(setting, tuple(contrast(setting, value) for value in values)) for setting in settings
+        ),
         omitted_strata=math.prod(map(len, choices)) - len(settings),
         moderators=tuple(moderators),
         adjusted_for=tuple(
-            other for other in variables.names if other not in (name, *moderators) and not variables.is_left_out(other)
+            other
+            for other in variables.names
+            if other not in (name, *moderators) and not variables.is_left_out(other)
         ),
         test=tests[own[0]] if plain else _joint_test(name, variables),
         interactions={term: test for term, test in tests.items() if len(variables.in_term(term)) > 1},
@@ -168,7 +184,9 @@ def _is_indicator(name: str, variables: ModelVariables) -> bool:
     return all(np.isin(cells.columns[name].values, (0, 1)).all() for cells in variables.sample.blocks)
 
 
-def _contrast(value: float, combination: Array, variables: ModelVariables, tested: TestedModel, spec: Spec) -> Contrast:
+def _contrast(
+    value: float, combination: Array, variables: ModelVariables, tested: TestedModel, spec: Spec
+) -> Contrast:
     if not combination.any() or not is_estimable(combination, variables):
         return Contrast.unestimable(value)
     fit = variables.model.fit
@@ -211,7 +229,9 @@ def _joint_test(name: str, variables: ModelVariables) -> ChiSquareTest:
     fit = variables.model.fit
     held = {name: typical_values(name, variables)[0] if variables.predictors_of(name) != [name] else 0.0}
     present = ~variables.absent_columns()
-    rows = [Block(variables.matrix(cells, held)[present], cells.response) for cells in variables.sample.blocks]
+    rows = [
+        Block(variables.matrix(cells, held)[present], cells.response) for cells in variables.sample.blocks
+    ]
     if not all(np.isfinite(block.columns).all() for block in rows):
         return chi_square_test(math.nan, 0)
     smaller = fit_rows(rows, FAMILY)

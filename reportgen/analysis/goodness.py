@@ -69,7 +69,9 @@ def assess_fit(model: Model, sample: Sample, fitted: Tally) -> Goodness:
     cells, small, pearson, deviance, information = np.sum(sums, axis=0)
     df = int(cells) - model.fit.rank
     valid = small <= MOST_SMALL_COUNTS * 2 * cells
-    by_deviance, by_pearson = (chi_square_test(float(total) if df else 0.0, df, valid) for total in (deviance, pearson))
+    by_deviance, by_pearson = (
+        chi_square_test(float(total) if df else 0.0, df, valid) for total in (deviance, pearson)
+    )
     grouped = hosmer_lemeshow(fitted, model.fit.rank)
 
     def judge(test: ChiSquareTest) -> Verdict:
@@ -97,7 +99,9 @@ def hosmer_lemeshow(fitted: Tally, parameters: int) -> HosmerLemeshow:
     df = max(len(trials) - 2, 0)
     # A group that is fitted perfectly, under separation, adds a degree of freedom but nothing to the sum.
     test = chi_square_test(statistic, df, valid=bool(varies.all()) and df <= len(fitted.values) - parameters)
-    groups = tuple(Group(int(n), int(o), float(e)) for n, o, e in zip(trials, observed, expected, strict=True))
+    groups = tuple(
+        Group(int(n), int(o), float(e)) for n, o, e in zip(trials, observed, expected, strict=True)
+    )
     return HosmerLemeshow(test.statistic, test.df, test.p, groups)
 
 
@@ -123,4 +127,6 @@ def _cell_sums(model: Model, cells: Cells) -> Array:
     trials = cells.response[1] / copies
     small = np.add(trials * probability < SMALL_COUNT, trials * complement < SMALL_COUNT, dtype=float)
     pearson, deviance = FAMILY.residuals(linear, cells.response)
-    return np.array([copies.sum(), copies @ small, pearson @ pearson, deviance @ deviance, cells.response[1] @ variance])
+    return np.array(
+        [copies.sum(), copies @ small, pearson @ pearson, deviance @ deviance, cells.response[1] @ variance]
+    )

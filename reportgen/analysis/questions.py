@@ -27,7 +27,9 @@ MOST_CURVES = 4
 def answer_questions(
     spec: Spec, document: Document, sample: Sample, models: Mapping[str, Model], provenance: Provenance
 ) -> tuple[Results, Exhibits]:
-    summaries = {name: summarize(model, sample, spec.models[name].terms.text) for name, model in models.items()}
+    summaries = {
+        name: summarize(model, sample, spec.models[name].terms.text) for name, model in models.items()
+    }
     final = models[_final_name(spec, summaries)]
     variables = variables_of(final, sample)
     exposures = _exposures(spec, document, variables)
@@ -47,7 +49,10 @@ def answer_questions(
 
     level, risks = spec.inference.level, spec.design != "case-control"
     read = exposures or _by_evidence(effects[final.name])
-    leading = [with_crude(effects[final.name][name], variables, spec) for name in read[: len(exposures) or MOST_CURVES]]
+    leading = [
+        with_crude(effects[final.name][name], variables, spec)
+        for name in read[: len(exposures) or MOST_CURVES]
+    ]
     effects[final.name].update({effect.variable: effect for effect in leading})
     drawn = [effect for effect in leading if not effect.left_out][:MOST_CURVES]
     spans = {effect.variable: probability_span(effect, variables, level) for effect in drawn if risks}
@@ -55,7 +60,11 @@ def answer_questions(
     curves = {effect.variable: draw(effect, variables, level) for effect in drawn}
 
     fitted = tally_fitted(final)
-    goodness, size, residuals = assess_fit(final, sample, fitted), sample_size(final, sample), find_residuals(final, sample)
+    goodness, size, residuals = (
+        assess_fit(final, sample, fitted),
+        sample_size(final, sample),
+        find_residuals(final, sample),
+    )
     results = Results(
         format=FORMAT,
         sample=sample.counts,
@@ -65,7 +74,11 @@ def answer_questions(
         diagnostics=Diagnostics(goodness, area_under_curve(fitted, level), size, residuals.largest),
         warnings=(
             *sample_cautions(sample),
-            *(caution for name, model in models.items() for caution in model_cautions(model, summaries[name])),
+            *(
+                caution
+                for name, model in models.items()
+                for caution in model_cautions(model, summaries[name])
+            ),
             *final_cautions(final.name, size, goodness),
         ),
         provenance=provenance,
@@ -99,7 +112,11 @@ def _exposures(spec: Spec, document: Document, variables: ModelVariables) -> lis
     predictors = variables.model.terms.predictors
     for column in spec.exposure:
         using = [name for name, expression in predictors.items() if column in expression.names]
-        through = [column] if column in variables.names else [root for name in using for root in variables.inputs[name]]
+        through = (
+            [column]
+            if column in variables.names
+            else [root for name in using for root in variables.inputs[name]]
+        )
         if not through and not isinstance(spec.final, Lowest):
             hint = suggest(column, variables.names, "variables of that model")
             message = f'"{column}" is not in the final model, "{variables.model.name}". {hint}'

@@ -27,7 +27,9 @@ class Tally:
         """Interpolated, as R's default (type 7) would on one row for each subject."""
         cumulative = np.cumsum(self.trials)
         position = share * (cumulative[-1] - 1)
-        low, high = self.values[np.searchsorted(cumulative, [np.floor(position), np.ceil(position)], side="right")]
+        low, high = self.values[
+            np.searchsorted(cumulative, [np.floor(position), np.ceil(position)], side="right")
+        ]
         return float(low + (high - low) * (position % 1))
 
     def standard_deviation(self) -> float:
@@ -47,7 +49,9 @@ class Tally:
         starts = [0]
         while len(starts) < groups:
             full = before[starts[-1]] + target
-            stop = min(int(np.searchsorted(before, full)), int(np.searchsorted(midpoints, full, side="right")))
+            stop = min(
+                int(np.searchsorted(before, full)), int(np.searchsorted(midpoints, full, side="right"))
+            )
             if (start := max(stop, starts[-1] + 1)) == len(self.values):
                 break
             starts.append(start)

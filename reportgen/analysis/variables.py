@@ -43,7 +43,9 @@ class ModelVariables:
     def columns_of(self, name: str) -> list[int]:
         predictors = set(self.predictors_of(name))
         columns = self.model.columns
-        return [index for index, column in enumerate(columns) if predictors & {part for part, _ in column.parts}]
+        return [
+            index for index, column in enumerate(columns) if predictors & {part for part, _ in column.parts}
+        ]
 
     def is_left_out(self, name: str) -> bool:
         return bool(self.model.fit.aliased[self.columns_of(name)].all())

@@ -46,7 +46,7 @@ def _numbers(cells: pa.Array, blanks: tuple[str, ...]) -> Array | None:
 def _cast(cells: pa.Array) -> Array | None:
     try:
         cells[:100].cast(pa.float64())  # A cast goes on to the end even after it has failed.
-        return np.from_dlpack(cells.cast(pa.float64())) if len(cells) else np.zeros(0)
+        return np.asarray(np.from_dlpack(cells.cast(pa.float64())), float) if len(cells) else np.zeros(0)
     except pa.ArrowInvalid:
         return None
 
@@ -69,4 +69,4 @@ def _coded(cells: pa.Array, blanks: tuple[str, ...]) -> Column:
     levels = LOGICAL_LEVELS if kind == "logical" else tuple(default_order(names.values()))
     positions = {level: position for position, level in enumerate(levels)}
     table = np.array([positions[names[text]] if text in names else np.nan for text in spellings], dtype=float)
-    return Column(table[np.from_dlpack(encoded.indices)], kind, levels)
+    return Column(table[np.from_dlpack(encoded.indices).astype(np.intp)], kind, levels)

@@ -12,7 +12,9 @@ from reportgen.spec.validation import Draft
 
 def match_column(name: str, header: Sequence[str]) -> str | None:
     """The column of that name or, if there is only one, of that name in another letter case."""
-    matches = [name] * header.count(name) or [column for column in header if column.casefold() == name.casefold()]
+    matches = [name] * header.count(name) or [
+        column for column in header if column.casefold() == name.casefold()
+    ]
     if len(matches) > 1:
         raise Mistake(f'{len(matches)} columns are called "{name}". Rename all but one in the data.')
     return matches[0] if matches else None
@@ -29,7 +31,11 @@ def check_mentions(draft: Draft, source: Source, problems: Problems) -> None:
             if mention.is_terms:
                 expand_terms(mention.expression, columns, columns)
             for name in mention.expression.names:
-                if name in visible or (mention.is_terms and name == EVERYTHING) or match_column(name, source.header):
+                if (
+                    name in visible
+                    or (mention.is_terms and name == EVERYTHING)
+                    or match_column(name, source.header)
+                ):
                     continue
                 hint = "Derive it before this line." if name in derived else _hint(name, mention, columns)
                 problems.add(place, f'no column "{name}" in {source.name}. {hint}')

@@ -38,7 +38,9 @@ class CsvFile:
         if self.content.count(b'"') % 2:
             self._refuse_malformed()  # After an unclosed quote, Arrow would drop the remaining rows silently.
         # Asking Arrow for no columns means asking for all.
-        spelled = [self.spelled_header[self.header.index(name)] for name in readings] or self.spelled_header[:1]
+        spelled = [self.spelled_header[self.header.index(name)] for name in readings] or self.spelled_header[
+            :1
+        ]
         try:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(self.content),
@@ -62,7 +64,9 @@ class CsvFile:
 
     def _records(self, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
         """Each row that is not empty, with the line on which it starts."""
-        reader = csv.reader(io.TextIOWrapper(io.BytesIO(self.content), "utf-8-sig", newline=""), strict=strict)
+        reader = csv.reader(
+            io.TextIOWrapper(io.BytesIO(self.content), "utf-8-sig", newline=""), strict=strict
+        )
         line = 1
         try:
             for record in reader:
@@ -70,7 +74,9 @@ class CsvFile:
                     yield line, record
                 line = reader.line_num + 1
         except csv.Error:
-            message = 'a quote in this row is not closed at the end of its cell. Close it, or write "" for a quote.'
+            message = (
+                'a quote in this row is not closed at the end of its cell. Close it, or write "" for a quote.'
+            )
             raise self._error(line, message) from None
         except UnicodeDecodeError:
             raise self._error(None, "this is not UTF-8 text. Save it as CSV with UTF-8 encoding.") from None

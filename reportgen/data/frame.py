@@ -17,12 +17,14 @@ class Frame:
     name = "the DataFrame"
 
     def __init__(self, frame: pd.DataFrame) -> None:
-        self.frame = frame
+        self.frame = frame.copy(deep=False)  # With copy-on-write, later edits cannot reach these columns.
         self.header = [str(name).strip() for name in frame.columns]
 
     def read(self, readings: Mapping[str, Reading]) -> tuple[dict[str, Column], int]:
         labels = dict(zip(self.header, self.frame.columns, strict=True))
-        return {name: _column(self.frame[labels[name]], how) for name, how in readings.items()}, len(self.frame)
+        return {name: _column(self.frame[labels[name]], how) for name, how in readings.items()}, len(
+            self.frame
+        )
 
     def place(self, row: int, column: str) -> Place:
         return Place(f"row {row + 1} of the DataFrame", None, column)
@@ -40,6 +42,6 @@ def _column(series: "pd.Series[float]", reading: Reading) -> Column:
         column = Column(np.where(codes < 0, np.nan, codes), "factor", tuple(names))
         return column.relevel([name for name in names if name not in reading.missing])
     if series.dtype.kind in "fiub":
-        numbers = series.to_numpy(dtype=float)
+        numbers = np.asarray(series.to_numpy(dtype=float), float)
         return Column(without_codes(numbers, reading), "logical" if series.dtype.kind == "b" else "number")
     return type_cells(pa.chunked_array(pa.array(series.astype("string").fillna(""))), reading)

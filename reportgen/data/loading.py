@@ -12,7 +12,7 @@ from reportgen.data.sample import Cells, Counts, Dropped, Sample
 from reportgen.data.source import Source
 from reportgen.data.table import Table, read_table
 from reportgen.data.variables import Predictor, fix_variables, with_predictors
-from reportgen.errors import InputError, Problem, Problems
+from reportgen.errors import InputError, Problem, Problems, located
 from reportgen.language.terms import Terms, expand_terms
 from reportgen.parallel import parallel_map
 from reportgen.spec.document import Document
@@ -44,7 +44,9 @@ def load_sample(spec: Spec, document: Document, source: Source, exact_cells: boo
     if not keep.all():
         entered, table, response = entered.keeping(keep), table.keeping(keep), response[keep]
     events, subjects = map(int, response.counts.sum(axis=1))
-    dropped = Dropped(len(read) - len(keep) - undecided, lacking + undecided, len(keep) - len(table) - lacking)
+    dropped = Dropped(
+        len(read) - len(keep) - undecided, lacking + undecided, len(keep) - len(table) - lacking
+    )
     if not len(table):
         raise InputError(Problem(document.place("data"), _no_rows_left(dropped, missing)))
     with problems.at(document.place("response")):
@@ -70,13 +72,15 @@ def load_sample(spec: Spec, document: Document, source: Source, exact_cells: boo
 
 
 def _expand_models(spec: Spec, document: Document, source: Source) -> dict[str, Terms]:
-    """A "." stands for every column but the response's (and what that derives from), the frequency and the id."""
+    """A "." is every column but the response's (and what that derives from), the frequency and the id."""
     data = spec.data
     reserved = {name for expression in spec.response.expressions.values() for name in expression.names}
     for name, expression in reversed(data.derive.items()):
         reserved |= set(expression.names) if name in reserved else set()
     folded = {name.casefold() for name in (*reserved, data.frequency or "", data.id or "")}
-    everything = [name for name in dict.fromkeys([*source.header, *data.derive]) if name.casefold() not in folded]
+    everything = [
+        name for name in dict.fromkeys([*source.header, *data.derive]) if name.casefold() not in folded
+    ]
 
     problems, terms = Problems(), {}
     for name, model in spec.models.items():
@@ -90,11 +94,9 @@ def _apply_where(spec: Spec, document: Document, table: Table) -> tuple[Table, i
     """The rows that meet the condition, and the number for which a missing value leaves it undecided."""
     if not spec.data.where:
         return table, 0
-    problems = Problems()
-    with problems.at(document.place("data", "where")):
+    with located(document.place("data", "where")):
         truth = table.evaluate(spec.data.where).truth()
         _refuse_undefined(table, spec.data.where.text, np.isinf(truth))
-    problems.raise_if_any()
     return table.keeping(truth == 1), int(np.isnan(truth).sum())
 
 
@@ -124,8 +126,10 @@ def _refuse_undefined(table: Table, name: str, undefined: Mask) -> None:
     table.refuse(
         undefined,
         name,
-        lambda _: f"the value is undefined, as log(0) and 1/0 are, or beyond {MAX_MAGNITUDE:.0e}. "
-        "Change the expression, or leave such rows out with data.where.",
+        lambda _: (
+            f"the value is undefined, as log(0) and 1/0 are, or beyond {MAX_MAGNITUDE:.0e}. "
+            "Change the expression, or leave such rows out with data.where."
+        ),
     )
 
 

@@ -17,7 +17,7 @@ def collapse(cells: Cells, by: Sequence[str]) -> Cells:
     first = np.empty(count, np.intp)
     first[pattern[::-1]] = np.arange(len(cells))[::-1]
     order = np.argsort(first)
-    totals = np.stack([np.bincount(pattern, weights)[order] for weights in cells.response])
+    totals = np.stack([np.bincount(pattern, weights)[order] for weights in cells.response], dtype=float)
     merged = cells[first[order]]
     return Cells(merged.columns, totals, merged.rows)
 
@@ -26,8 +26,9 @@ def repeats_often(cells: Cells, by: Sequence[str]) -> bool:
     """Whether a glance at evenly spaced rows promises that collapsing will repay its cost."""
     if len(cells) <= BLOCK_ROWS:
         return False
-    glance = cells[:: len(cells) // BLOCK_ROWS]
-    return _patterns([glance.columns[name] for name in by], len(glance))[1] < len(glance) / 2
+    glance = slice(None, None, len(cells) // BLOCK_ROWS)
+    size = len(cells.rows[glance])
+    return _patterns([cells.columns[name][glance] for name in by], size)[1] < size / 2
 
 
 def _patterns(columns: Sequence[Column], size: int) -> tuple[Indices, int]:
@@ -45,7 +46,11 @@ def _patterns(columns: Sequence[Column], size: int) -> tuple[Indices, int]:
 def _codes(column: Column) -> tuple[Indices, int]:
     values = column.values
     # Levels and small whole numbers are codes already, which spares a sort.
-    if values.min() >= 0 and values.max() < len(values) and np.array_equal(codes := values.astype(np.intp), values):
+    if (
+        values.min() >= 0
+        and values.max() < len(values)
+        and np.array_equal(codes := values.astype(np.intp), values)
+    ):
         return codes, int(codes.max()) + 1
     distinct, codes = np.unique(values, return_inverse=True)
     return codes, len(distinct)

@@ -51,8 +51,10 @@ def _whole(table: Table, name: str, column: Column) -> Array:
     table.refuse(
         bad,
         name,
-        lambda row: f"a count must be a whole number from 0 to {MAX_COUNT:.0e}, but this is {spell(numbers[row])}. "
-        "If that is a code for a missing value, list it under data.missing.",
+        lambda row: (
+            f"a count must be a whole number from 0 to {MAX_COUNT:.0e}, but this is {spell(numbers[row])}. "
+            "If that is a code for a missing value, list it under data.missing."
+        ),
     )
     return whole
 
@@ -61,8 +63,10 @@ def _refuse_excess(table: Table, name: str, events: Array, trials: Array) -> Non
     table.refuse(
         events > trials,
         name,
-        lambda row: f"there are {events[row]:.0f} events in only {trials[row]:.0f} trials. "
-        "The trials are the total, events and non-events together.",
+        lambda row: (
+            f"there are {events[row]:.0f} events in only {trials[row]:.0f} trials. "
+            "The trials are the total, events and non-events together."
+        ),
     )
 
 
@@ -76,7 +80,8 @@ def refuse_one_outcome(table: Table, response: ResponseSpec, events: int, subjec
     )
     which = "every one" if events else "none"
     raise Mistake(
-        f"{which} of the {subjects:,} subjects has the event ({expression.text}), and a model needs both outcomes.{values}"
+        f"{which} of the {subjects:,} subjects has the event ({expression.text}), "
+        f"and a model needs both outcomes.{values}"
     )
 
 

@@ -8,7 +8,7 @@ from reportgen.language.expressions import Expression
 from reportgen.language.terms import Terms
 from reportgen.language.values import Column
 
-BLOCK_ROWS = 8192
+BLOCK_ROWS = 16384
 
 
 @dataclass(frozen=True)

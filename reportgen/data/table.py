@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.arrays import Indices, Mask
 from reportgen.data.columns import match_column
 from reportgen.data.source import Reading, Source
-from reportgen.errors import InputError, Problem, Problems, listing
+from reportgen.errors import InputError, Problem, Problems, listing, located
 from reportgen.language.expressions import Expression
 from reportgen.language.values import Column, as_number
 from reportgen.spec.document import Document
@@ -63,8 +63,10 @@ class Table:
             self.refuse(
                 numeric == 0,
                 name,
-                lambda row: f'"{column.shown(row)}" is not a plain number, in a column of numbers. Correct it, '
-                f"list it under data.missing, or declare {name}: {{type: categorical}} under variables.",
+                lambda row: (
+                    f'"{column.shown(row)}" is not a plain number, in a column of numbers. Correct it, '
+                    f"list it under data.missing, or declare {name}: {{type: categorical}} under variables."
+                ),
             )
 
     def refuse_mixed_case(self, name: str) -> None:
@@ -77,8 +79,10 @@ class Table:
             self.refuse(
                 column.values == rarest,
                 name,
-                lambda _: f"{listing([levels[position] for position in alike])} differ only in letter case. "
-                "Spell them alike or, if they really differ, list the levels under variables.",
+                lambda _: (
+                    f"{listing([levels[position] for position in alike])} differ only in letter case. "
+                    "Spell them alike or, if they really differ, list the levels under variables."
+                ),
             )
 
 
@@ -86,7 +90,10 @@ def read_table(spec: Spec, document: Document, source: Source, expressions: Iter
     """Read the columns that these expressions and the data section name, then derive the rest."""
     data = spec.data
     later = [*expressions, *filter(None, [data.where])]
-    named = {*(name for expression in later for name in expression.names), *filter(None, [data.frequency, data.id])}
+    named = {
+        *(name for expression in later for name in expression.names),
+        *filter(None, [data.frequency, data.id]),
+    }
     for name, expression in reversed(data.derive.items()):
         named = (named - {name}) | set(expression.names)
     spelled = {name for expression in (*later, *data.derive.values()) for name in expression.spelled_names()}
@@ -109,9 +116,8 @@ def read_table(spec: Spec, document: Document, source: Source, expressions: Iter
     problems.raise_if_any()
 
     for name, expression in data.derive.items():
-        with problems.at(document.place("data", "derive", name)):
+        with located(document.place("data", "derive", name)):
             table = table.adding({name: table.evaluate(expression)})
-        problems.raise_if_any()
     return table
 
 

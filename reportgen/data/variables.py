@@ -28,7 +28,9 @@ def with_predictors(
 ) -> Table:
     """Add a column for each predictor. Terms see a column's scores, unless they ask for its levels."""
     scores = {}
-    for name in dict.fromkeys(name for predictor in predictors.values() for name in predictor.expression.names):
+    for name in dict.fromkeys(
+        name for predictor in predictors.values() for name in predictor.expression.names
+    ):
         if given := spec.variable(name).scores:
             with problems.at(document.place("variables", name, "scores")):
                 scores[name] = _scored(table, name, given)
@@ -42,13 +44,22 @@ def with_predictors(
 
 
 def fix_variables(
-    spec: Spec, document: Document, table: Table, predictors: Mapping[str, Predictor], subjects: int, problems: Problems
+    spec: Spec,
+    document: Document,
+    table: Table,
+    predictors: Mapping[str, Predictor],
+    subjects: int,
+    problems: Problems,
 ) -> tuple[dict[str, Variable], dict[str, Column]]:
     """The predictors, and the columns from which they are computed."""
     variables, columns = {}, {}
     for name, predictor in predictors.items():
         declared = column_behind(predictor.expression) or ""
-        place = document.place("variables", declared, "reference") if declared in spec.variables else predictor.place
+        place = (
+            document.place("variables", declared, "reference")
+            if declared in spec.variables
+            else predictor.place
+        )
         with problems.at(place):
             variables[name], columns[name] = _fix_variable(spec, table, name, predictor.expression)
         if name in variables and (fault := _why_not_a_predictor(variables[name], subjects)):
@@ -65,7 +76,11 @@ def fix_variables(
 def _scored(table: Table, name: str, scores: Mapping[str, float]) -> Column:
     column = table.columns[name].with_levels()
     matched = _match_levels(table, name, column, scores, "scores")
-    return Column(column.look_up([scores[matched[level]] if level in matched else math.nan for level in column.levels or ()]))
+    return Column(
+        column.look_up(
+            [scores[matched[level]] if level in matched else math.nan for level in column.levels or ()]
+        )
+    )
 
 
 def _fix_variable(spec: Spec, table: Table, name: str, expression: Expression) -> tuple[Variable, Column]:
@@ -88,7 +103,9 @@ def _fix_variable(spec: Spec, table: Table, name: str, expression: Expression) -
         labels = {level: given.levels[key] for level, key in matched.items()}
     logical = column.kind == "logical" and list(labels) == ["false", "true"]
     column = column.relevel(list(labels))
-    variable = Variable(name, tuple(labels), tuple(labels.values()), _reference(given, column), logical, definition, origin)
+    variable = Variable(
+        name, tuple(labels), tuple(labels.values()), _reference(given, column), logical, definition, origin
+    )
     return variable, column
 
 
@@ -105,9 +122,13 @@ def column_behind(expression: Expression) -> str | None:
 def _why_not_a_predictor(variable: Variable, subjects: int) -> str | None:
     levels = variable.levels or ()
     if len(levels) == 1:
-        return f'"{variable.name}" is "{levels[0]}" for every subject in the sample. Remove it from the model.'
+        return (
+            f'"{variable.name}" is "{levels[0]}" for every subject in the sample. Remove it from the model.'
+        )
     if len(levels) == subjects >= FEWEST_FOR_IDENTIFIER:
-        return f'"{variable.name}" differs for every subject. Remove it from the model; it may serve as data.id.'
+        return (
+            f'"{variable.name}" differs for every subject. Remove it from the model; it may serve as data.id.'
+        )
     return None
 
 
@@ -135,8 +156,10 @@ def _match_levels(table: Table, name: str, column: Column, listed: Iterable[str]
     table.refuse(
         column.look_up([level not in matched for level in levels]) == 1,
         name,
-        lambda row: f'"{column.shown(row)}" is not among the {key} in the spec ({listing(list(positions))}). '
-        "Add it there, or list it under data.missing.",
+        lambda row: (
+            f'"{column.shown(row)}" is not among the {key} in the spec ({listing(list(positions))}). '
+            "Add it there, or list it under data.missing."
+        ),
     )
     return matched
 
@@ -154,11 +177,15 @@ def _reference(given: VariableSpec, column: Column) -> int:
 
 
 def _definition(spec: Spec, name: str, expression: Expression) -> Expression | None:
-    """How to recompute the variable, unless scores or a later derivation have replaced what it was made from."""
+    """How to recompute the variable, unless scores or a later derivation have replaced its inputs."""
     if not expression.is_name:
         return None if any(spec.variable(used).scores for used in expression.spelled_names()) else expression
     if name not in spec.data.derive:
         return None
     definition, order = spec.data.derive[name], list(spec.data.derive)
     replaced = any(used in order[order.index(name) :] for used in definition.names)
-    return None if replaced or any(spec.variable(used).scores for used in (name, *definition.names)) else definition
+    return (
+        None
+        if replaced or any(spec.variable(used).scores for used in (name, *definition.names))
+        else definition
+    )

@@ -17,7 +17,9 @@ class Binomial:
     name: str = "binomial"
     link: str = "logit"
 
-    def derivatives(self, linear: Array, response: Array, curvature: bool) -> tuple[float, Array, Array | None]:
+    def derivatives(
+        self, linear: Array, response: Array, curvature: bool
+    ) -> tuple[float, Array, Array | None]:
         # Written in the odds of the less likely outcome: one exp per row, and both tails stay exact.
         events, trials = response
         odds = np.exp(np.copysign(linear, -1.0))
@@ -34,7 +36,7 @@ class Binomial:
 
     def escape(self, response: Array) -> Array:
         events, trials = response
-        return np.subtract(events == trials, events == 0, dtype=float)
+        return np.where(events == trials, 1.0, np.where(events == 0, -1.0, 0.0))
 
     def softened(self, response: Array) -> Array:
         events, trials = response

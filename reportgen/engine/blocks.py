@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import overload
+from typing import Generic, TypeVar, overload
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from reportgen.parallel import parallel_map
 # A prime, so that a file which cycles through arms or months is still thinned evenly.
 PILOT_STRIDE = 17
 PILOT_FROM_BLOCKS = 4
-BLOCKS_PER_PILOT_BLOCK = 8
+BLOCKS_PER_PILOT_BLOCK = 4
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,13 @@ class Block:
 
 
 Rows = Sequence[Block]
+Source = TypeVar("Source")
 
 
 @dataclass(frozen=True)
-class _View(Sequence[Block]):
-    source: Rows
-    change: Callable[[Block], Block]
+class _View(Sequence[Block], Generic[Source]):
+    source: Sequence[Source]
+    change: Callable[[Source], Block]
 
     def __len__(self) -> int:
         return len(self.source)
@@ -47,8 +48,8 @@ class _View(Sequence[Block]):
         return self.change(self.source[index])
 
 
-def view(rows: Rows, change: Callable[[Block], Block]) -> Rows:
-    """Change each block as it is read, so that large data are never held twice."""
+def view(rows: Sequence[Source], change: Callable[[Source], Block]) -> Rows:
+    """Make each block as it is read, so that large data are never held twice."""
     return [change(rows[0])] if len(rows) == 1 else _View(rows, change)
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.engine.blocks import Block, Rows, view
 from reportgen.engine.basis import triangular_factor
+from reportgen.engine.blocks import Block, Rows, view
 from reportgen.engine.family import Family
 from reportgen.engine.solver import ConvergenceError
 from reportgen.parallel import parallel_map

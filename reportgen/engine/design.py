@@ -3,11 +3,12 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import product
 
 import numpy as np
 
-from reportgen.arrays import Array
+from reportgen.arrays import Array, Mask
 from reportgen.errors import Mistake
 from reportgen.language.terms import Term, Terms, term_name
 
@@ -63,16 +64,16 @@ def code_terms(terms: Terms, factors: Mapping[str, Factor]) -> tuple[DesignColum
     return tuple(columns)
 
 
-def design_matrix(columns: Sequence[DesignColumn], values: Mapping[str, Array], size: int) -> Array:
-    """One row of the result for each design column."""
-    matrix = np.empty((len(columns), size))
-    for target, column in zip(matrix, columns, strict=True):
-        # A set's order varies between runs, and with it the rounding of a product.
-        parts = [values[name] if level is None else values[name] == level for name, level in sorted(column.parts)]
-        target[:] = parts[0] if parts else 1
-        for part in parts[1:]:
-            target *= part
-    return matrix
+def column_values(column: DesignColumn, values: Mapping[str, Array], size: int) -> Array | Mask:
+    """A plain predictor is not copied, and an indicator takes one byte a row."""
+    # A set's order varies between runs, and with it the rounding of a product.
+    parts = [values[name] if level is None else values[name] == level for name, level in sorted(column.parts)]
+    return reduce(np.multiply, parts) if parts else np.ones(size, bool)
+
+
+def stack(columns: Sequence[Array | Mask]) -> Array:
+    """A block's design matrix, stored column by column."""
+    return np.concatenate(columns, dtype=float).reshape(len(columns), -1)
 
 
 def _parts(name: str, factor: Factor | None, contrasts: bool) -> list[tuple[str, int | None]]:
@@ -89,5 +90,7 @@ def _cross(term: Term, choices: list[list[tuple[str, int | None]]]) -> list[Desi
     columns = []
     for backwards in product(*reversed(choices)):  # The first predictor varies fastest.
         names, levels = zip(*reversed(backwards), strict=True)
-        columns.append(DesignColumn(":".join(names), term_name(term), frozenset(zip(term, levels, strict=True))))
+        columns.append(
+            DesignColumn(":".join(names), term_name(term), frozenset(zip(term, levels, strict=True)))
+        )
     return columns

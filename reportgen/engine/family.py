@@ -12,7 +12,9 @@ class Family(Protocol):
     @property
     def link(self) -> str: ...
 
-    def derivatives(self, linear: Array, response: Array, curvature: bool) -> tuple[float, Array, Array | None]:
+    def derivatives(
+        self, linear: Array, response: Array, curvature: bool
+    ) -> tuple[float, Array, Array | None]:
         """The rows' summed log-likelihood, and each row's score and (if asked for) curvature."""
 
     def saturated_loglik(self, response: Array) -> float:

@@ -74,7 +74,7 @@ class Fit:
         if not self.is_finite(combination):
             return math.nan
         working = self.working(combination)
-        return math.sqrt(max(working @ self.optimum.covariance @ working, 0.0))
+        return math.sqrt(max(float(working @ self.optimum.covariance @ working), 0.0))
 
     def linear_predictor(self, columns: Array) -> Array:
         linear = self.finite_coefficients @ columns
@@ -105,7 +105,9 @@ def pose(rows: Rows, family: Family) -> Problem:
     basis = find_basis(rows, seen.pilot)
     working = basis.apply(rows)
     reach = survey(working).reach if basis.rotated else seen.reach[~basis.aliased]
-    return Problem(basis, Likelihood(working, family, reach), seen.pilot and basis.apply(seen.pilot), seen.reach)
+    return Problem(
+        basis, Likelihood(working, family, reach), seen.pilot and basis.apply(seen.pilot), seen.reach
+    )
 
 
 def _quick_climb(problem: Problem, start: Array | None) -> Optimum:
@@ -123,6 +125,6 @@ def _quick_climb(problem: Problem, start: Array | None) -> Optimum:
                 tolerance=PILOT_TOLERANCE,
                 max_steps=STEPS_BEFORE_DOUBT,
             )
-            if pilot.is_finite:
+            if math.isfinite(pilot.inflation):
                 coordinates, borrowed = pilot.coefficients, PILOT_STRIDE * pilot.curvature
     return maximize(likelihood, coordinates, borrowed=borrowed, max_steps=STEPS_BEFORE_DOUBT)

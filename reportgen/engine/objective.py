@@ -47,4 +47,5 @@ class Likelihood:
             return value, gradient, np.dot(weighted, weighted.T)
 
         values, gradients, curvatures = zip(*parallel_map(of_block, self.rows), strict=True)
-        return Point(coefficients, sum(values), sum(gradients), sum(curvatures) if curvature else None)
+        total = np.asarray(sum(curvatures)) if curvature else None
+        return Point(coefficients, sum(values), np.asarray(sum(gradients)), total)

@@ -8,8 +8,8 @@ from scipy.special import ndtri
 
 from reportgen.arrays import Array
 from reportgen.engine.basis import null_space
-from reportgen.engine.blocks import Block, survey, transform, view
-from reportgen.engine.fit import Fit
+from reportgen.engine.blocks import Block, transform, view
+from reportgen.engine.fit import Fit, pose
 from reportgen.engine.objective import Likelihood
 from reportgen.engine.restriction import borrow, refit
 from reportgen.engine.solver import ConvergenceError, maximize
@@ -55,7 +55,9 @@ def _path_from_estimate(fit: Fit, combination: Array) -> _Path:
     working = fit.working(combination)
     tangent = fit.optimum.covariance @ working
     free, _ = null_space(working[None], likelihood.reach)
-    return _Path(likelihood, origin, working @ origin, tangent / (working @ tangent), free, borrow(fit))
+    return _Path(
+        likelihood, origin, float(working @ origin), tangent / (working @ tangent), free, borrow(fit)
+    )
 
 
 def _path_from_zero(fit: Fit, combination: Array) -> _Path:
@@ -68,10 +70,13 @@ def _path_from_zero(fit: Fit, combination: Array) -> _Path:
             return block.where(separation.fate(free.T @ block.columns) == 0)
 
         rows = view(rows, overlap)
-    rows = transform(rows, np.column_stack([free @ held.finite.basis.matrix, across]))
-    axes = np.eye(held.finite.basis.rank + 1)
-    likelihood = Likelihood(rows, fit.family, survey(rows).reach)
-    return _Path(likelihood, np.append(held.optimum.coefficients, 0.0), 0.0, axes[-1], axes[:, :-1])
+    problem = pose(transform(rows, np.column_stack([free @ held.finite.basis.matrix, across])), fit.family)
+    if problem.basis.aliased[-1]:
+        raise ConvergenceError
+    # The basis is triangular, so the combination still depends on the last coordinate alone.
+    axes = np.eye(problem.basis.rank)
+    origin = problem.basis.coordinates(np.append(held.optimum.coefficients, 0.0))
+    return _Path(problem.likelihood, origin, 0.0, axes[-1] / problem.basis.matrix[-1, -1], axes[:, :-1])
 
 
 def _limit(path: _Path, supremum: float, target: float, side: int, guess: float | None) -> float:

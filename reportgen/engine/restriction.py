@@ -28,7 +28,9 @@ def restrict(fit: Fit, constraints: Array) -> Statistics:
     if not df:
         return Statistics(0, 0.0, 0.0, 0.0)
     if not all(map(fit.is_finite, constraints)):
-        return Statistics(df, max(0.0, 2 * (fit.loglik - refit(fit, constraints)[0].loglik)), math.nan, math.nan)
+        return Statistics(
+            df, max(0.0, 2 * (fit.loglik - refit(fit, constraints)[0].loglik)), math.nan, math.nan
+        )
 
     working = fit.working(constraints)
     estimates = working @ fit.optimum.coefficients

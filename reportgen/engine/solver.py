@@ -77,7 +77,9 @@ def maximize(
         settled = size < tolerance or gain < NEGLIGIBLE_GAIN
         if settled and (fresh or not exact_covariance):
             best = point.coefficients + step
-            return Optimum(best, point.value + gain, point.gradient, curvature, inverse, moves.sum(), inflation)
+            return Optimum(
+                best, point.value + gain, point.gradient, curvature, inverse, moves.sum(), inflation
+            )
 
         rate = math.sqrt(gain / previous_gain)
         last_but_one = settled or 0 < size * rate < tolerance

@@ -60,7 +60,9 @@ def _connective(decisive: int) -> Operation:
     def operation(left: Column, right: Column) -> Column:
         inputs = left.truth(), right.truth()
         otherwise = _carry_gaps(np.array([1.0 - decisive]), inputs)
-        return Column(np.where((inputs[0] == decisive) | (inputs[1] == decisive), decisive, otherwise), "logical")
+        return Column(
+            np.where((inputs[0] == decisive) | (inputs[1] == decisive), decisive, otherwise), "logical"
+        )
 
     return operation
 
@@ -71,7 +73,9 @@ def _among(value: Column, choices: Sequence[Column]) -> Column:
 
 def _if_else(condition: Column, yes: Column, no: Column) -> Column:
     truth = condition.truth()
-    kind: Kind = "factor" if yes.is_textual or no.is_textual else yes.kind if yes.kind == no.kind else "number"
+    kind: Kind = (
+        "factor" if yes.is_textual or no.is_textual else yes.kind if yes.kind == no.kind else "number"
+    )
     if kind == "factor":
         levels = tuple(default_order([*(yes.with_levels().levels or ()), *(no.with_levels().levels or ())]))
         chosen = np.where(truth == 1, yes.relevel(levels).values, no.relevel(levels).values)
@@ -92,7 +96,9 @@ def _cut(value: Column, breaks: Sequence[Column], labels: Sequence[Column] = ())
     if len(set(names)) != len(spans) or len(names) != len(spans):
         raise Mistake(f"cut needs {len(spans)} different labels, for {listing(spans)}.")
     numbers = value.numbers()
-    return Column(np.where(np.isfinite(numbers), np.searchsorted(edges, numbers), numbers), "factor", tuple(names))
+    return Column(
+        np.where(np.isfinite(numbers), np.searchsorted(edges, numbers), numbers), "factor", tuple(names)
+    )
 
 
 def _round(value: Array, digits: Array | int = 0) -> Array:

@@ -16,4 +16,6 @@ def parse_author_text(text: str) -> AuthorText:
     pieces = re.split(r"\{\{(.*?)\}\}", text, flags=re.DOTALL)
     if any("{{" in piece for piece in pieces):
         raise Mistake('a "{{" is never closed. Close it with "}}".')
-    return AuthorText(tuple(parse_expression(piece) if index % 2 else piece for index, piece in enumerate(pieces)))
+    return AuthorText(
+        tuple(parse_expression(piece) if index % 2 else piece for index, piece in enumerate(pieces))
+    )

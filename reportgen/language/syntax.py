@@ -46,7 +46,17 @@ class Chain:
 Node = Literal | Name | Call | Chain
 
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=", "in", "not in")
-_PRECEDENCE = {"or": 1, "and": 2, **dict.fromkeys(COMPARISONS, 4), "+": 5, "-": 5, "*": 6, "/": 6, ":": 7, "^": 9}
+_PRECEDENCE = {
+    "or": 1,
+    "and": 2,
+    **dict.fromkeys(COMPARISONS, 4),
+    "+": 5,
+    "-": 5,
+    "*": 6,
+    "/": 6,
+    ":": 7,
+    "^": 9,
+}
 _PREFIX = {"not": 3, "-": 8, "+": 8}
 _SPELLINGS = {"=": "==", "&": "and", "&&": "and", "|": "or", "||": "or", "!": "not", "**": "^", "%in%": "in"}
 _SEGMENT = r"`[^`]+`|\w+"
@@ -190,7 +200,7 @@ def _tokenize(text: str) -> Iterator[_Token]:
             if character in "\"'`":
                 raise Mistake(f"the quote {character} is never closed.")
             raise Mistake(
-                f'unexpected "{character}". Text goes in straight "quotes", and an unusual name in `backticks`.'
+                f'unexpected "{character}". Text goes in straight "quotes", and an odd name in `backticks`.'
             )
         yield _Token(match.lastgroup, match[match.lastgroup])
         position = match.end()

@@ -69,7 +69,9 @@ class _Expansion:
                 return []
             case Literal(value):
                 shown = value if isinstance(value, str) else f"{value:g}"
-                raise Mistake(f'"{shown}" is not a term. Arithmetic goes inside I(), and odd names in `backticks`.')
+                raise Mistake(
+                    f'"{shown}" is not a term. Arithmetic goes inside I(), and odd names in `backticks`.'
+                )
             case Name((".",)):
                 return [term for name in self.everything for term in self.predictor(name, Name((name,)))]
             case Name():
@@ -97,10 +99,14 @@ class _Expansion:
         if operator == "^":
             return _power(left, operand)
         if operator not in (":", "*"):
-            raise Mistake(f'"{operator}" has no meaning between terms. To compute with it, use I(a {operator} b).')
+            raise Mistake(
+                f'"{operator}" has no meaning between terms. To compute with it, use I(a {operator} b).'
+            )
         right = self.expand(operand, adding)
         if not (left and right):
-            raise Mistake(f'"{operator}" joins two terms, not a term and a number. Arithmetic goes inside I().')
+            raise Mistake(
+                f'"{operator}" joins two terms, not a term and a number. Arithmetic goes inside I().'
+            )
         crossed = _cross(left, right)
         return crossed if operator == ":" else _distinct([*left, *right, *crossed])
 
@@ -109,7 +115,9 @@ class _Expansion:
             hint = "To subtract, use I(a - b)."
             if self.hyphenated:
                 hint = f"For the column of that name, write {quote_name(self.hyphenated[0])}."
-            raise Mistake(f'"{":".join(sorted(absent[0]))}" is removed, but the model does not hold it. {hint}')
+            raise Mistake(
+                f'"{":".join(sorted(absent[0]))}" is removed, but the model does not hold it. {hint}'
+            )
         return [term for term in terms if term not in unwanted]
 
     def predictor(self, name: str, node: Node) -> _Set:
@@ -124,7 +132,9 @@ def _power(terms: _Set, exponent: Node) -> _Set:
     if len(terms) == 1 and order > 1:
         # R would fit the plain term without a word, which is never what was meant.
         name = ":".join(map(quote_name, sorted(terms[0])))
-        raise Mistake(f'"^" crosses terms, so {name}^{order:g} is just {name}. For a power, write I({name}^{order:g}).')
+        raise Mistake(
+            f'"^" crosses terms, so {name}^{order:g} is just {name}. For a power, write I({name}^{order:g}).'
+        )
     result = terms
     for _ in range(min(int(order), len(terms)) - 1):
         result = _cross(terms, result)

@@ -56,7 +56,8 @@ class Column:
                 return numbers
         values = self.with_levels().used().levels or ()
         raise Mistake(
-            f"a condition is needed here, but this holds {listing(values, 5)}. Compare it with a value, using ==."
+            f"a condition is needed here, but this holds {listing(values, 5)}. "
+            "Compare it with a value, using ==."
         )
 
     def look_up(self, table: Sequence[float] | Array) -> Array:
@@ -113,7 +114,9 @@ def spell(number: float) -> str:
 def default_order(levels: Iterable[str]) -> list[str]:
     """Numeric for numbers, else alphabetical whatever the letter case or the locale."""
     distinct = sorted(set(levels), key=lambda level: (level.casefold(), level))
-    return distinct if any(math.isnan(as_number(level)) for level in distinct) else sorted(distinct, key=float)
+    return (
+        distinct if any(math.isnan(as_number(level)) for level in distinct) else sorted(distinct, key=float)
+    )
 
 
 def find_level(wanted: str, levels: Sequence[str]) -> int | None:

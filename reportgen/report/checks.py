@@ -12,7 +12,9 @@ from reportgen.report.wording import Wording
 
 def checks_table(words: Wording) -> Table:
     results = words.subject.results
-    raised = [w for w in results.warnings if isinstance(w, FewEvents | Separated) and w.model == results.final]
+    raised = [
+        w for w in results.warnings if isinstance(w, FewEvents | Separated) and w.model == results.final
+    ]
     passed, failed = styled(words.word("passed"), "good"), styled(words.word("failed"), "bad")
     fit_status = {"ok": passed, "small": passed, "failed": failed}.get(results.diagnostics.fit.verdict, ())
     size = results.diagnostics.sample_size
@@ -20,7 +22,9 @@ def checks_table(words: Wording) -> Table:
         "checks.sample_size",
         rarer=numbers.count(size.rarer_outcome),
         slopes=size.slopes,
-        each=numbers.fixed(math.floor(10 * size.per_slope) / 10, 1 if size.per_slope < 100 else 0) if size.slopes else "",
+        each=numbers.fixed(math.floor(10 * size.per_slope) / 10, 1 if size.per_slope < 100 else 0)
+        if size.slopes
+        else "",
         few=any(isinstance(warning, FewEvents) for warning in raised),
         separated=any(isinstance(warning, Separated) for warning in raised),
     )
@@ -50,4 +54,6 @@ def fit_reading(words: Wording) -> Rich:
 def auc_reading(words: Wording) -> Rich:
     roc = words.subject.results.diagnostics.roc
     limits = [] if math.isnan(roc.lower) else [numbers.fixed(limit, 2) for limit in (roc.lower, roc.upper)]
-    return words.say("checks.auc", area=numbers.fixed(roc.auc, 3 if 0.995 <= roc.auc < 1 else 2), limits=limits)
+    return words.say(
+        "checks.auc", area=numbers.fixed(roc.auc, 3 if 0.995 <= roc.auc < 1 else 2), limits=limits
+    )

@@ -23,7 +23,9 @@ def coefficient_table(words: Wording, name: str, model: TestedModel) -> Table | 
     def limits(lower: float, upper: float) -> Rich:
         if math.isnan(lower):
             return plain(numbers.UNDEFINED)
-        return words.say("estimates.limits", lower=numbers.significant(lower), upper=numbers.significant(upper))
+        return words.say(
+            "estimates.limits", lower=numbers.significant(lower), upper=numbers.significant(upper)
+        )
 
     rows = [
         row(
@@ -48,7 +50,9 @@ def coefficient_table(words: Wording, name: str, model: TestedModel) -> Table | 
     ]
     gaps = any(math.isnan(value.se) for value in model.coefficients.values())
     caption = words.say("estimates.coefficients", model=quoted(name))
-    return table(columns, rows, caption, words.say("estimates.coefficients_note", gaps=gaps)) if rows else None
+    return (
+        table(columns, rows, caption, words.say("estimates.coefficients_note", gaps=gaps)) if rows else None
+    )
 
 
 def test_table(words: Wording, name: str, model: TestedModel) -> Table | None:
@@ -60,10 +64,15 @@ def test_table(words: Wording, name: str, model: TestedModel) -> Table | None:
         cells = [(numbers.fixed(one.statistic, 2), words.p(one.p)) for one in (test, test.wald, test.score)]
         return row(label, str(test.df), *(cell for pair in cells for cell in pair))
 
-    rows = [line(capitalized(words.names.term(term)), model.tests[term_name(term)]) for term in terms.droppable()]
+    rows = [
+        line(capitalized(words.names.term(term)), model.tests[term_name(term)]) for term in terms.droppable()
+    ]
     if len(terms.terms) > 1:
         rows.append(line(styled(words.word("all_terms"), "i"), model.overall))
-    columns = [words.column("term", "text"), *map(words.column, ["df", "ratio", "p", "wald", "p", "score", "p"])]
+    columns = [
+        words.column("term", "text"),
+        *map(words.column, ["df", "ratio", "p", "wald", "p", "score", "p"]),
+    ]
     gaps = any(math.isnan(test.wald.p) for test in (*model.tests.values(), model.overall))
     caption = words.say("estimates.tests", model=quoted(name))
     return table(columns, rows, caption, words.say("estimates.tests_note", gaps=gaps))

@@ -65,7 +65,12 @@ def comparisons_table(words: Wording) -> Table | None:
     if not words.subject.spec.comparisons:
         return None
     rows = [
-        row(*pair, *_test_cells(words, test), numbers.fixed(test.delta_aic, 1), numbers.fixed(test.delta_bic, 1))
+        row(
+            *pair,
+            *_test_cells(words, test),
+            numbers.fixed(test.delta_aic, 1),
+            numbers.fixed(test.delta_bic, 1),
+        )
         for pair, test in words.subject.exhibits.compared.items()
     ]
     columns = [words.column("first", "text"), words.column("second", "text")]
@@ -113,14 +118,20 @@ def _model_in_prose(words: Wording, step: Step) -> str:
 def _test_cells(words: Wording, test: Comparison | None) -> tuple[str, str, str]:
     if test is None:
         return "", "", ""
-    return numbers.fixed(test.statistic, 1), numbers.UNDEFINED if test.df is None else str(test.df), words.p(test.p)
+    return (
+        numbers.fixed(test.statistic, 1),
+        numbers.UNDEFINED if test.df is None else str(test.df),
+        words.p(test.p),
+    )
 
 
 def _difference(before: Step, after: Step) -> tuple[list[Term], list[Term]]:
     if before.terms.intercept != after.terms.intercept:
         return [], []
     old, new = ({frozenset(term): term for term in step.terms.terms} for step in (before, after))
-    return [term for key, term in new.items() if key not in old], [term for key, term in old.items() if key not in new]
+    return [term for key, term in new.items() if key not in old], [
+        term for key, term in old.items() if key not in new
+    ]
 
 
 def _step_label(words: Wording, before: Step | None, step: Step, detailed: bool) -> str:

@@ -5,6 +5,7 @@ import math
 import textwrap
 import warnings
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -30,9 +31,13 @@ def probability_curve(curve: Curve, label: str) -> str:
         _band_and_line(axes, curve)
         x, y = zip(*curve.observed, strict=True)
         _dots(axes, x, y)
-        top = _top_share([*y, *(value for fitted in curve.fitted.values() for value in vars(fitted).values())])
+        top = _top_share(
+            [*y, *(value for fitted in curve.fitted.values() for value in vars(fitted).values())]
+        )
         for height, values in zip((-0.045 * top, 1.045 * top), curve.rugs, strict=True):
-            axes.plot(values, [height] * len(values), "|", color=theme()["muted"], markersize=4, markeredgewidth=0.4)
+            axes.plot(
+                values, [height] * len(values), "|", color=theme()["muted"], markersize=4, markeredgewidth=0.4
+            )
         axes.set_ylim(-0.09 * top, 1.09 * top)
         axes.set_yticks(*_percent_ticks(top))
         _number_ticks(axes, "x")
@@ -47,11 +52,17 @@ def probability_by_level(curve: Curve, labels: Sequence[str], label: str) -> str
         levels, shares = zip(*curve.observed, strict=True)
         position = {level: index for index, level in enumerate(levels)}
         for level, fitted in curve.fitted.items():
-            axes.plot([fitted.lower, fitted.upper], [position[level]] * 2, color=theme()["accent"], linewidth=1.4)
+            axes.plot(
+                [fitted.lower, fitted.upper], [position[level]] * 2, color=theme()["accent"], linewidth=1.4
+            )
             axes.plot(fitted.estimate, position[level], "o", color=theme()["accent"], markersize=4.5)
         offsets = [index + 0.04 * len(levels) + 0.05 for index in range(len(levels))]
-        axes.plot(shares, offsets, "o", color=theme()["ink"], markersize=4, fillstyle="none", markeredgewidth=0.8)
-        top = _top_share([*shares, *(value for fitted in curve.fitted.values() for value in vars(fitted).values())])
+        axes.plot(
+            shares, offsets, "o", color=theme()["ink"], markersize=4, fillstyle="none", markeredgewidth=0.8
+        )
+        top = _top_share(
+            [*shares, *(value for fitted in curve.fitted.values() for value in vars(fitted).values())]
+        )
         axes.set(xlim=(-0.04 * top, 1.04 * top), ylim=(len(levels) - 0.3, -0.6))
         axes.set_xticks(*_percent_ticks(top))
         axes.set_yticks(range(len(levels)), labels)
@@ -124,22 +135,28 @@ def _svg(draw: Callable[[Axes], None], x_label: str, y_label: str = "", left: fl
     left, bottom = left or (0.56 if y_label else 0.42), 0.27 + 0.14 * len(lines)
     with matplotlib.rc_context(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        matplotlib.rcParams.update({**_defaults(), **style})
+        matplotlib.rcParams.update(_defaults() | style)
         figure = Figure((WIDTH, HEIGHT))
-        axes = figure.add_axes((left / WIDTH, bottom / HEIGHT, 1 - (left + 0.12) / WIDTH, 0.98 - bottom / HEIGHT))
+        axes = figure.add_axes(
+            (left / WIDTH, bottom / HEIGHT, 1 - (left + 0.12) / WIDTH, 0.98 - bottom / HEIGHT)
+        )
         draw(axes)
         # Placed by hand: an axis would lay out all its tick labels again to find the spot.
         middle = axes.get_position().get_points().mean(axis=0)
         for index, line in enumerate(reversed(lines)):
             figure.text(middle[0], (0.05 + 0.14 * index) / HEIGHT, line, ha="center", color=ink)
-        figure.text(0.12 / WIDTH, middle[1], y_label, ha="center", rotation=90, rotation_mode="anchor", color=ink)
+        figure.text(
+            0.12 / WIDTH, middle[1], y_label, ha="center", rotation=90, rotation_mode="anchor", color=ink
+        )
         buffer = io.StringIO()
-        FigureCanvasSVG(figure).print_svg(buffer, metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
+        FigureCanvasSVG(figure).print_svg(  # type: ignore[no-untyped-call]
+            buffer, metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"])
+        )
     svg = buffer.getvalue()
     return svg[svg.index("<svg") :]
 
 
-def _defaults() -> dict[str, object]:
+def _defaults() -> dict[Any, object]:
     """Undoes the user's own matplotlib settings, which must not change a report."""
     defaults = dict.items(matplotlib.rcParamsDefault)
     return {key: value for key, value in defaults if key != "backend" and matplotlib.rcParams[key] != value}
@@ -161,7 +178,11 @@ def _top_share(shares: Sequence[float]) -> float:
     """A round top for the axis, so that a rare outcome is not flattened against zero."""
     highest = max(max(share for share in shares if not math.isnan(share)), 1e-9)
     decade = 10.0 ** math.floor(math.log10(highest))
-    return 1.0 if highest > 0.6 else next(step * decade for step in (1, 2, 4, 6, 8, 10) if step * decade >= highest)
+    return (
+        1.0
+        if highest > 0.6
+        else next(step * decade for step in (1, 2, 4, 6, 8, 10) if step * decade >= highest)
+    )
 
 
 def _percent_ticks(top: float) -> tuple[list[float], list[str]]:

@@ -50,7 +50,9 @@ class Gallery:
 
     @cached_property
     def roc(self) -> Figure:
-        svg = drawing.roc_curve(self.subject.exhibits.roc, self._word("false_positive"), self._word("true_positive"))
+        svg = drawing.roc_curve(
+            self.subject.exhibits.roc, self._word("false_positive"), self._word("true_positive")
+        )
         return self._figure(svg, "roc")
 
     def _curve(self, curve: Curve) -> Figure | None:
@@ -59,7 +61,9 @@ class Gallery:
         axis = capitalized(names.variable(name)) + (f" ({unit})" if unit else "")
         if curve.baseline is not None:
             svg = drawing.odds_ratio_curve(curve, axis, self._word("odds_ratio"))
-            return self._figure(svg, "odds_curve", baseline=names.value(name, curve.baseline), others=effect.adjusted_for)
+            return self._figure(
+                svg, "odds_curve", baseline=names.value(name, curve.baseline), others=effect.adjusted_for
+            )
         facts = {
             "fitted": bool(curve.fitted),
             "banded": any(not math.isnan(point.lower) for point in curve.fitted.values()),

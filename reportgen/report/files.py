@@ -16,7 +16,9 @@ def replace_files(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         if blocked := [name for name in files if (folder / name).is_dir()]:
-            raise InputError(Problem(Place(str(folder / blocked[0])), "a folder is in the way of this file. Move it."))
+            raise InputError(
+                Problem(Place(str(folder / blocked[0])), "a folder is in the way of this file. Move it.")
+            )
         with tempfile.TemporaryDirectory(prefix=".writing-", dir=folder) as staging:
             for name, content in files.items():
                 Path(staging, name).write_bytes(content)
@@ -26,5 +28,7 @@ def replace_files(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
             if stale.is_file() and SIGNATURE.encode() in stale.read_bytes():
                 stale.unlink()
     except OSError as error:
-        raise InputError(Problem(Place(str(folder)), f"cannot write the outputs: {error.strerror}.")) from None
+        raise InputError(
+            Problem(Place(str(folder)), f"cannot write the outputs: {error.strerror}.")
+        ) from None
     return [folder / name for name in files]

@@ -20,12 +20,17 @@ WEAK_EVIDENCE = 0.1
 
 
 def finding(words: Wording, most_exposures: int, brief: bool = False) -> Rich:
-    """The summary's paragraph: the exposures or, with none named, the variable with the strongest evidence."""
+    """The summary's paragraph: the exposures or, with none named, the variable with most evidence."""
     subject = words.subject
     effects = [subject.effects[name] for name in subject.exhibits.read]
     if not effects:
         counts = subject.results.sample
-        return words.say("findings.no_predictors", events=numbers.count(counts.events), n=numbers.count(counts.n), doubts=_doubts(words))
+        return words.say(
+            "findings.no_predictors",
+            events=numbers.count(counts.events),
+            n=numbers.count(counts.n),
+            doubts=_doubts(words),
+        )
     leading = effects[: most_exposures if subject.spec.exposure else 1]
     rest = effects[len(leading) :]
     sentences = [interpretation(words, effect, effect is leading[0], brief) for effect in leading]
@@ -48,10 +53,14 @@ def caveats(words: Wording, brief: bool = False) -> list[Rich]:
         if isinstance(warning, Separated) and warning.model == subject.results.final and not brief:
             sentences.append(_separation(words, warning))
         elif isinstance(warning, Aliased) and warning.model == subject.results.final and not brief:
-            absent = [words.names.variable(name) for name, effect in subject.effects.items() if effect.left_out]
+            absent = [
+                words.names.variable(name) for name, effect in subject.effects.items() if effect.left_out
+            ]
             sentences.append(words.say("findings.aliased", variables=absent, count=len(warning.coefficients)))
         elif isinstance(warning, PooledOutcome):
-            sentences.append(words.say("findings.pooled", values=[quoted(value[:40]) for value in warning.values]))
+            sentences.append(
+                words.say("findings.pooled", values=[quoted(value[:40]) for value in warning.values])
+            )
     if isinstance(subject.spec.final, Lowest) and len(subject.results.models) > 1:
         sentences.append(words.say("findings.selected", criterion=subject.spec.final.criterion.upper()))
     return sentences
@@ -61,7 +70,9 @@ def _doubts(words: Wording) -> list[str]:
     results, doubts = words.subject.results, []
     for warning in results.warnings:
         if isinstance(warning, MissingRows) and warning.share > MISSING_IN_HEADLINE:
-            doubts.append(words.text("findings.doubt", code=warning.code, share=numbers.percent(warning.share)))
+            doubts.append(
+                words.text("findings.doubt", code=warning.code, share=numbers.percent(warning.share))
+            )
         elif isinstance(warning, Separated | FewEvents | LackOfFit) and warning.model == results.final:
             doubts.append(words.text("findings.doubt", code=warning.code))
     return doubts
@@ -72,7 +83,11 @@ def _facts(words: Wording, effect: Effect) -> SimpleNamespace:
     subject, names, name = words.subject, words.names, effect.variable
     contrasts, single = effect.contrasts, effect.is_one_ratio
     ratios = [
-        _ratio(contrast.log_ratio, value=names.in_prose(name, contrast.value), setting=setting_text(words, stratum))
+        _ratio(
+            contrast.log_ratio,
+            value=names.in_prose(name, contrast.value),
+            setting=setting_text(words, stratum),
+        )
         for stratum in effect.strata
         for contrast in stratum.contrasts
         if not math.isnan(contrast.log_ratio.estimate)
@@ -142,7 +157,12 @@ def _others(words: Wording, lead: Effect, rest: Sequence[Effect]) -> Rich:
 def _separation(words: Wording, warning: Separated) -> Rich:
     names, effects = words.names, words.subject.effects.values()
     cells = [
-        {"label": names.variable(e.variable), "level": names.in_prose(e.variable, level), "n": numbers.count(n), "events": numbers.count(events)}
+        {
+            "label": names.variable(e.variable),
+            "level": names.in_prose(e.variable, level),
+            "n": numbers.count(n),
+            "events": numbers.count(events),
+        }
         for e in effects
         for level, (events, n) in e.counts.items()
         if events in (0, n)

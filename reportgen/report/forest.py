@@ -31,9 +31,16 @@ class LogScale:
     def ticks(self) -> list[tuple[float, str]]:
         """The finest set of round ratios whose labels do not touch."""
         for ratios in _round_ratios(math.exp(self.low), math.exp(self.high)):
-            ticks = [(math.log(ratio), f"{ratio:.10g}") for ratio in ratios if self.low <= math.log(ratio) <= self.high]
+            ticks = [
+                (math.log(ratio), f"{ratio:.10g}")
+                for ratio in ratios
+                if self.low <= math.log(ratio) <= self.high
+            ]
             scale = WIDTH_IN_CHARACTERS / (self.high - self.low)
-            if all((b - a) * scale > (len(left) + len(right)) / 2 + 1.5 for (a, left), (b, right) in pairwise(ticks)):
+            if all(
+                (b - a) * scale > (len(left) + len(right)) / 2 + 1.5
+                for (a, left), (b, right) in pairwise(ticks)
+            ):
                 return ticks
         return [(0.0, "1")]
 

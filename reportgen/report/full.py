@@ -71,7 +71,9 @@ def _sample(words: Wording, _: Gallery) -> Section:
 def _models(words: Wording, _: Gallery) -> Section:
     steps = words.subject.exhibits.sequence
     notes = [
-        words.say("models.warning", code=warning.code, model=quoted(warning.model), names=warning.coefficients)
+        words.say(
+            "models.warning", code=warning.code, model=quoted(warning.model), names=warning.coefficients
+        )
         for warning in words.subject.results.warnings
         if isinstance(warning, Separated | Aliased)
     ]
@@ -86,7 +88,9 @@ def _estimates(words: Wording, _: Gallery) -> Section:
         model = subject.results.models[name]
         assert isinstance(model, TestedModel)
         if len(subject.exhibits.effects) > 1:
-            yield Heading(words.say("estimates.model", model=quoted(name), reported=name == subject.results.final), 2)
+            yield Heading(
+                words.say("estimates.model", model=quoted(name), reported=name == subject.results.final), 2
+            )
         yield odds_ratio_table(words, name, caption=words.say("estimates.ratios", model=quoted(name)))
         yield coefficient_table(words, name, model)
         yield test_table(words, name, model)
@@ -118,7 +122,12 @@ def _fit(words: Wording, _: Gallery) -> Section:
     yield table(columns, rows, words.word("fit_caption"), note)
     if not math.isnan(fit.hosmer_lemeshow.p):
         rows = [
-            row(str(position), numbers.count(group.n), numbers.count(group.observed), numbers.fixed(group.expected, 1))
+            row(
+                str(position),
+                numbers.count(group.n),
+                numbers.count(group.observed),
+                numbers.fixed(group.expected, 1),
+            )
             for position, group in enumerate(fit.hosmer_lemeshow.groups, start=1)
         ]
         columns = [words.column("group", "text"), *map(words.column, ["size", "observed", "expected"])]
@@ -139,7 +148,10 @@ def _residuals(words: Wording, gallery: Gallery) -> Section:
         )
         for name, cell in subject.results.diagnostics.residuals.items()
     ]
-    columns = [words.column("row", "text"), *map(words.column, ["fitted_probability", "pearson_residual", "deviance_residual"])]
+    columns = [
+        words.column("row", "text"),
+        *map(words.column, ["fitted_probability", "pearson_residual", "deviance_residual"]),
+    ]
     note = words.say("checks.residuals_note", id=subject.spec.data.id, grouped=subject.exhibits.grouped)
     yield table(columns, rows, words.word("residuals_caption"), note)
 
@@ -159,11 +171,17 @@ def _methods(words: Wording, _: Gallery) -> Section:
             compared=len(subject.exhibits.sequence) > 1,
             missing=results.sample.dropped.missing > 0,
             separated=any(isinstance(warning, Separated) for warning in results.warnings),
-            standardized=subject.has_risks and any(subject.effects[name].adjusted_for for name in subject.exhibits.curves),
+            standardized=subject.has_risks
+            and any(subject.effects[name].adjusted_for for name in subject.exhibits.curves),
         )
     )
-    versions = [f"{capitalized(name) if name == 'python' else name} {number}" for name, number in provenance.versions.items()]
-    yield Paragraph(words.say("study.provenance", spec=provenance.spec[:16], data=provenance.data[:16], versions=versions))
+    versions = [
+        f"{capitalized(name) if name == 'python' else name} {number}"
+        for name, number in provenance.versions.items()
+    ]
+    yield Paragraph(
+        words.say("study.provenance", spec=provenance.spec[:16], data=provenance.data[:16], versions=versions)
+    )
 
 
 SECTIONS: dict[str, Callable[[Wording, Gallery], Section]] = {

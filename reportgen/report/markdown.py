@@ -16,7 +16,9 @@ def markdown_blocks(text: str) -> list[Block]:
     from markdown_it import MarkdownIt  # Most specs have no introduction.
 
     # Links and images stay as they were typed: a printed page cannot follow them.
-    parser = MarkdownIt("zero").enable(["heading", "list", "emphasis", "backticks", "escape", "entity", "newline"])
+    parser = MarkdownIt("zero").enable(
+        ["heading", "list", "emphasis", "backticks", "escape", "entity", "newline"]
+    )
     blocks: list[Block] = []
     marker, heading, depth = "", False, 0
     for token in parser.parse(text):

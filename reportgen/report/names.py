@@ -48,7 +48,9 @@ class Names:
         """Tells factor(x) from x where a study uses both."""
         variables = self.subject.exhibits.variables
         column = variables[name].column
-        twin = column != name and any(column in step.terms.predictors for step in self.subject.exhibits.sequence)
+        twin = column != name and any(
+            column in step.terms.predictors for step in self.subject.exhibits.sequence
+        )
         return f"{self.variable(name)} as categories" if twin else self.variable(name)
 
     def term(self, term: Term) -> str:
@@ -112,6 +114,10 @@ def _with_unit(value: float, unit: str | None) -> str:
 
 def _singular(unit: str) -> str:
     """Of a regular English plural; symbols such as "ms" and "Celsius" stay as they are."""
-    for plural, singular in ((r"(calorie)s", r"\1"), (r"([a-z]{2,})ies", r"\1y"), (r"([a-z]+(?:ch|sh|x|ss))es", r"\1")):
+    for plural, singular in (
+        (r"(calorie)s", r"\1"),
+        (r"([a-z]{2,})ies", r"\1y"),
+        (r"([a-z]+(?:ch|sh|x|ss))es", r"\1"),
+    ):
         unit = re.sub(rf"^{plural}\b", singular, unit)
     return re.sub(r"^([a-z]{2,}[^\Wsui])s\b", r"\1", unit)

@@ -54,7 +54,9 @@ def ratios(*logarithms: float) -> list[str]:
     if not all(abs(logarithm) < 0.1 for logarithm in logarithms):
         return shown
     decimals = max(len(text.partition(".")[2]) for text in shown)
-    while decimals < 13 and len({f"{math.exp(logarithm):.{decimals}f}" for logarithm in distinct}) < len(distinct):
+    while decimals < 13 and len({f"{math.exp(logarithm):.{decimals}f}" for logarithm in distinct}) < len(
+        distinct
+    ):
         decimals += 1
     return [fixed(math.exp(logarithm), decimals) for logarithm in logarithms]
 
@@ -68,7 +70,9 @@ def p_value(p: float, alpha: float = 0.05) -> str:
     if p >= 0.995:
         return "> 0.99"
     decimals = 2 if p >= 0.1 else 3
-    while decimals < 10 and any(round(p, decimals) == limit != p for limit in (*THRESHOLDS[1:3], round(alpha, 10))):
+    while decimals < 10 and any(
+        round(p, decimals) == limit != p for limit in (*THRESHOLDS[1:3], round(alpha, 10))
+    ):
         decimals += 1
     return fixed(p, decimals)
 
@@ -93,12 +97,13 @@ def percents(first: float, second: float) -> list[str]:
 
 
 def _scientific(mantissa: str, exponent: int) -> str:
-    return f"{mantissa.replace('-', MINUS)} × 10{str(exponent).translate(str.maketrans('-0123456789', '⁻⁰¹²³⁴⁵⁶⁷⁸⁹'))}"
+    raised = str(exponent).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    return f"{mantissa.replace('-', MINUS)} × 10{raised}"
 
 
 def tick(value: float, step: float) -> str:
     """With the decimals that the step between ticks needs, and no separator in a year."""
     decimals = max(-math.floor(math.log10(step) + 1e-9), 0)
-    if value and (decimals > 6 and abs(value) < 1e-4 or abs(value) >= 1e9 and step >= 1e8):
+    if value and ((decimals > 6 and abs(value) < 1e-4) or (abs(value) >= 1e9 and step >= 1e8)):
         return significant(value, 2)
     return fixed(value, decimals).replace(",", "" if abs(value) < 1e4 else ",")

@@ -23,7 +23,9 @@ class _Line:
     p: float = math.nan
 
 
-def odds_ratio_table(words: Wording, model: str, most_rows: float = math.inf, caption: Rich = ()) -> Table | None:
+def odds_ratio_table(
+    words: Wording, model: str, most_rows: float = math.inf, caption: Rich = ()
+) -> Table | None:
     """Exposures come first. If rows must go, the variables with the least evidence go first."""
     subject = words.subject
     effects = subject.exhibits.effects[model]
@@ -61,7 +63,9 @@ def odds_ratio_table(words: Wording, model: str, most_rows: float = math.inf, ca
 
 def setting_text(words: Wording, stratum: Stratum) -> str:
     names = words.names
-    return ", ".join(f"{names.variable(name)} {names.in_prose(name, x)}" for name, x in stratum.setting.items())
+    return ", ".join(
+        f"{names.variable(name)} {names.in_prose(name, x)}" for name, x in stratum.setting.items()
+    )
 
 
 def _within(groups: dict[str, list[_Line]], most_rows: float) -> dict[str, Sequence[_Line]]:
@@ -77,7 +81,9 @@ def _within(groups: dict[str, list[_Line]], most_rows: float) -> dict[str, Seque
 def _lines(words: Wording, effect: Effect) -> Iterator[_Line]:
     name, names = effect.variable, words.names
     contrasts = effect.contrasts
-    per = names.increment(name, contrasts[0].value) if effect.shape == "slope" and not effect.left_out else None
+    per = (
+        names.increment(name, contrasts[0].value) if effect.shape == "slope" and not effect.left_out else None
+    )
     title = words.say("estimates.variable", label=capitalized(names.variable(name)), per=per)
     if effect.left_out or not contrasts:
         yield _Line(title, contrast=Contrast.unestimable(0))
@@ -89,7 +95,9 @@ def _lines(words: Wording, effect: Effect) -> Iterator[_Line]:
                 label = words.say("estimates.stratum", pair=pair, setting=setting_text(words, stratum))
                 yield _Line(label, indented=True, contrast=contrast)
         for term, test in effect.interactions.items():
-            yield _Line(styled(words.say("estimates.interaction", term=names.term(term)), "muted"), True, p=test.p)
+            yield _Line(
+                styled(words.say("estimates.interaction", term=names.term(term)), "muted"), True, p=test.p
+            )
     elif per:
         yield _Line(title, contrast=contrasts[0], p=effect.p)
     else:
@@ -98,7 +106,9 @@ def _lines(words: Wording, effect: Effect) -> Iterator[_Line]:
         for value in sorted(by_value) if effect.shape == "curve" else by_value:
             ratio = by_value[value]
             p = math.nan if ratio is None else effect.p if effect.is_one_ratio else ratio.p
-            yield _Line(plain(names.value(name, value)), True, effect.counts.get(value), ratio, ratio is None, p)
+            yield _Line(
+                plain(names.value(name, value)), True, effect.counts.get(value), ratio, ratio is None, p
+            )
 
 
 def _row(words: Wording, line: _Line, scale: LogScale) -> Row:

@@ -1,6 +1,6 @@
 """A study's pages, in each format asked for."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from html import escape
 
 from reportgen.parallel import parallel_map
@@ -20,12 +20,14 @@ def render(subject: Subject, formats: Collection[str]) -> dict[str, bytes]:
     def one_page() -> bytes:
         """Only typesetting can tell what fits, so each budget is tried in turn."""
         for budget in BUDGETS:
-            pdf, pages = to_pdf(summary if budget is BUDGETS[0] else summary_document(words, gallery, budget), paper)
+            pdf, pages = to_pdf(
+                summary if budget is BUDGETS[0] else summary_document(words, gallery, budget), paper
+            )
             if pages == 1:
                 break
         return pdf
 
-    writers = {
+    writers: dict[str, Callable[[], bytes]] = {
         "summary.html": lambda: to_html(summary, paper).encode(),
         "summary.pdf": one_page,
         "report.pdf": lambda: to_pdf(report, paper)[0],
@@ -40,4 +42,6 @@ def notebook_view(subject: Subject) -> str:
     """In a frame, so that the page's styles and the notebook's leave each other alone."""
     words = Wording(subject)
     page = to_html(summary_document(words, Gallery(words), BUDGETS[0]), subject.spec.report.paper)
-    return f'<iframe title="Summary" srcdoc="{escape(page)}" style="width:100%;height:70rem;border:0"></iframe>'
+    return (
+        f'<iframe title="Summary" srcdoc="{escape(page)}" style="width:100%;height:70rem;border:0"></iframe>'
+    )

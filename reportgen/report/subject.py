@@ -49,7 +49,10 @@ def _show(expression: Expression, results: Json) -> str:
     value = float(column.values[0])
     if column.kind != "number":
         # Markdown takes a backslash before any punctuation as that character itself.
-        return "".join(f"\\{mark}" if mark.isascii() and not mark.isalnum() and mark != " " else mark for mark in column.shown(0))
+        return "".join(
+            f"\\{mark}" if mark.isascii() and not mark.isalnum() and mark != " " else mark
+            for mark in column.shown(0)
+        )
     if math.isnan(value):
         return "undefined"
     if isinstance(expression.tree, Name) and expression.tree.segments[-1] == "p":

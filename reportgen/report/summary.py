@@ -61,4 +61,6 @@ def titled(words: Wording, blocks: list[Block], contents: str = "") -> Document:
     )
     digest = subject.results.provenance.data[:8]
     footer = words.say("study.footer", spec=subject.spec_file, data=subject.data_file, digest=digest)
-    return Document(subject.spec.title or words.text("study.title"), subtitle, tuple(blocks), footer, contents)
+    return Document(
+        subject.spec.title or words.text("study.title"), subtitle, tuple(blocks), footer, contents
+    )

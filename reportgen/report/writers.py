@@ -18,16 +18,25 @@ PAPERS = {"a4": "a4", "letter": "us-letter"}
 
 def to_html(document: Document, paper: str) -> str:
     template = environment().get_template("html/page.html.j2")
-    return template.render(document=asdict(document), theme=theme(), paper=paper, signature=SIGNATURE, embed=_data_url)
+    return template.render(
+        document=asdict(document), theme=theme(), paper=paper, signature=SIGNATURE, embed=_data_url
+    )
 
 
 def to_pdf(document: Document, paper: str) -> tuple[bytes, int]:
     """The file, and its number of pages."""
-    source = environment().get_template("typst/page.typ.j2").render(theme=theme(), paper=PAPERS[paper], signature=SIGNATURE)
+    source = (
+        environment()
+        .get_template("typst/page.typ.j2")
+        .render(theme=theme(), paper=PAPERS[paper], signature=SIGNATURE)
+    )
     with tempfile.TemporaryDirectory() as root:  # Typst can read nothing outside it.
         Path(root, "page.typ").write_text(source, encoding="utf-8")
         compiler = typst.Compiler(
-            Path(root, "page.typ"), root=Path(root), font_paths=_fonts(), sys_inputs={"document": json.dumps(asdict(document))}
+            Path(root, "page.typ"),
+            root=Path(root),
+            font_paths=_fonts(),
+            sys_inputs={"document": json.dumps(asdict(document))},
         )
         pdf = compiler.compile(format="pdf", timestamp=0)
         pages = compiler.query("<pages>", field="value", one=True)

@@ -27,7 +27,9 @@ def read_stored(file: Path) -> dict[str, Json]:
     except (OSError, ValueError, RecursionError):
         stored = None
     if not isinstance(stored, dict) or not isinstance(stored.get("format"), int):
-        message = 'this is damaged, or is not a results file. Restore it, or write it anew with "reportgen run".'
+        message = (
+            'this is damaged, or is not a results file. Restore it, or write it anew with "reportgen run".'
+        )
         raise InputError(Problem(Place(str(file)), message))
     if stored["format"] > FORMAT:
         raise InputError(Problem(Place(str(file)), "a newer reportgen wrote this. Upgrade to read it."))
@@ -59,7 +61,9 @@ def _comparable(results: dict[str, Json]) -> dict[str, Json]:
     """Without the provenance, and without terms as they were typed: their coefficients speak for them."""
     kept = {key: value for key, value in results.items() if key != "provenance"}
     if isinstance(models := kept.get("models"), dict):
-        kept["models"] = {name: {**model, "terms": None} for name, model in models.items() if isinstance(model, dict)}
+        kept["models"] = {
+            name: {**model, "terms": None} for name, model in models.items() if isinstance(model, dict)
+        }
     return {**kept, "warnings": _warnings(results)}
 
 

@@ -72,7 +72,9 @@ def read_document(file: Path) -> Document:
     document = Document(str(file), file.parent)
     try:
         if file.stat().st_size > MAX_BYTES:
-            raise _refusal(document, None, f"a spec may hold at most {MAX_BYTES:,} bytes. Is this the data file?")
+            raise _refusal(
+                document, None, f"a spec may hold at most {MAX_BYTES:,} bytes. Is this the data file?"
+            )
         root = yaml.compose(file.read_bytes(), Loader=yaml.BaseLoader)
     except OSError as error:
         raise _refusal(document, None, f"cannot read the spec: {error.strerror}.") from None
@@ -105,7 +107,9 @@ def _from_yaml(node: yaml.Node, path: KeyPath, document: Document) -> Tree:
     for key_node, value in node.value:
         line = key_node.start_mark.line + 1
         if not isinstance(key_node, yaml.ScalarNode):
-            raise _refusal(document, line, 'a key must be plain text. A value that starts with "{{" needs quotes.')
+            raise _refusal(
+                document, line, 'a key must be plain text. A value that starts with "{{" needs quotes.'
+            )
         inner = (*path, key_node.value.strip())
         key = document.scalar(key_node.value, inner)
         if key in mapping:
@@ -122,7 +126,10 @@ def _from_python(value: object, path: KeyPath, document: Document) -> Tree:
     document.note(path, None)
     if isinstance(value, Mapping):
         items = [((*path, _text(key)), item) for key, item in value.items() if item is not None]
-        return {document.scalar(str(inner[-1]), inner): _from_python(item, inner, document) for inner, item in items}
+        return {
+            document.scalar(str(inner[-1]), inner): _from_python(item, inner, document)
+            for inner, item in items
+        }
     if isinstance(value, Sequence) and not isinstance(value, str):
         return [_from_python(item, (*path, index), document) for index, item in enumerate(value)]
     return document.scalar(_text(value), path)
@@ -141,9 +148,13 @@ def _explain(error: yaml.MarkedYAMLError) -> tuple[int | None, str]:
     if "\\t" in problem:
         advice = "Indent with spaces, not tabs."
     elif unclosed:
-        advice = "Close each quote and bracket; inside { }, put quotes around a value that holds [ ] or a comma."
+        advice = (
+            "Close each quote and bracket; inside { }, put quotes around a value that holds [ ] or a comma."
+        )
     else:
-        advice = 'Check the indentation, and put quotes around a value that holds ": " or starts with a symbol.'
+        advice = (
+            'Check the indentation, and put quotes around a value that holds ": " or starts with a symbol.'
+        )
     return mark.line + 1 if mark else None, f"not valid YAML: {problem}. {advice}"
 
 

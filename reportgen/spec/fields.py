@@ -21,7 +21,7 @@ EVERY_COLUMN = ""
 
 @dataclass(frozen=True)
 class Mention:
-    """A use of columns. Noted during validation, so that it can be checked even if the spec has other faults."""
+    """A use of columns, noted during validation so that it is checked even if the spec has other faults."""
 
     path: KeyPath
     expression: Expression
@@ -148,4 +148,6 @@ Markdown = Annotated[AuthorText, PlainValidator(lambda value: parse_author_text(
 ModelName = Annotated[str, PlainValidator(_model_name)]
 ModelPair = Annotated[tuple[ModelName, ModelName], BeforeValidator(_pair)]
 Final = Annotated[str | Lowest, PlainValidator(_final)]
-MissingCodes = Annotated[dict[ColumnName, Annotated[tuple[Text, ...], OneOrMany]], shorthand_for(EVERY_COLUMN)]
+MissingCodes = Annotated[
+    dict[ColumnName, Annotated[tuple[Text, ...], OneOrMany]], shorthand_for(EVERY_COLUMN)
+]

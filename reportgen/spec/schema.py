@@ -44,7 +44,9 @@ class VariableSpec(Section):
 
     @model_validator(mode="after")
     def _has_one_type(self) -> Self:
-        if self.is_categorical and (self.type == "numeric" or self.scores is not None or self.per is not None):
+        if self.is_categorical and (
+            self.type == "numeric" or self.scores is not None or self.per is not None
+        ):
             raise Mistake(
                 "levels and reference are for categories, but per and scores are for numbers. Keep one kind."
             )
@@ -95,7 +97,9 @@ class Spec(Section):
     data: Annotated[DataSpec, shorthand_for("file")] = DataSpec.model_construct()
     variables: dict[ColumnName, VariableSpec] = {}
     response: Annotated[ResponseSpec, shorthand_for("event")]
-    models: dict[Label, Annotated[ModelSpec, shorthand_for("terms")]] = Field(min_length=1, max_length=MAX_MODELS)
+    models: dict[Label, Annotated[ModelSpec, shorthand_for("terms")]] = Field(
+        min_length=1, max_length=MAX_MODELS
+    )
     final: fields.Final | None = None
     comparisons: tuple[fields.ModelPair, ...] | None = None
     inference: InferenceSpec = InferenceSpec.model_construct()

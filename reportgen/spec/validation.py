@@ -12,7 +12,11 @@ from reportgen.spec.document import Document
 from reportgen.spec.fields import Context, Mention
 from reportgen.spec.schema import Section, Spec
 
-_EXAMPLES = {"response": "response: {event: y == 1}", "models": "models: {main: a + b}", "terms": "terms: a + b"}
+_EXAMPLES = {
+    "response": "response: {event: y == 1}",
+    "models": "models: {main: a + b}",
+    "terms": "terms: a + b",
+}
 _EXPECTED = {
     "dict_type": "expected keys with values, as in {key: value}.",
     "model_type": "expected keys with values, as in {key: value}.",
@@ -35,7 +39,9 @@ class Draft:
 def validate(document: Document) -> Draft:
     context = Context(document.keys("models"))
     try:
-        return Draft(document, Spec.model_validate(document.tree, context=context), context.mentions, document.problems)
+        return Draft(
+            document, Spec.model_validate(document.tree, context=context), context.mentions, document.problems
+        )
     except ValidationError as error:
         problems = [Problem(document.place(*found["loc"]), _explain(found)) for found in error.errors()]
         return Draft(document, None, context.mentions, document.problems + problems)
@@ -50,7 +56,7 @@ def _explain(error: ErrorDetails) -> str:
     if kind == "extra_forbidden":
         keys = _section_at(error["loc"][:-1]).model_fields
         if given == "" and key not in keys:
-            return f'unknown key "{key}". Inside {{ }} a comma ends a value: put quotes around a value that holds one.'
+            return f'unknown key "{key}". Inside {{ }} a comma ends a value, so put quotes around the value.'
         return f'unknown key "{key}". {suggest(key, keys, "keys here")}'
     if kind == "literal_error":
         choices = re.findall("'(.*?)'", error["ctx"]["expected"])

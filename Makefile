@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: report examples test lint bench
+
+report: .venv/installed
+	$(BIN)/reportgen run analyses/crabs.yaml
+
+# Rewrites the stored results of every example; commit them if the change is meant.
+examples: .venv/installed
+	$(BIN)/reportgen run analyses
+
+test: .venv/installed-dev
+	$(BIN)/reportgen check analyses
+	$(BIN)/pytest
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/installed-bench
+	$(BIN)/python benchmarks/cold_start.py
+	$(BIN)/python benchmarks/fit.py
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	touch $@
+
+.venv/installed-%: .venv/installed
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[$*]"
+	touch $@
