@@ -77,7 +77,7 @@ def odds_ratio_curve(effect: Effect, variables: ModelVariables, level: float) ->
     if effect.shape == "levels" or effect.moderators or not _is_determined(effect, variables):
         return None
     name, tally, fit = effect.variable, variables.tally(effect.variable), variables.model.fit
-    median, cell = tally.observed_quantile(0.5), variables.sample.blocks[0][:1]
+    median, cell = tally.rounded(tally.observed_quantile(0.5)), variables.sample.blocks[0][:1]
     against = variables.matrix(cell, {name: median})[:, 0]
     fitted = {}
     for x in np.union1d(np.linspace(tally.values[0], tally.values[-1], GRID_POINTS), median).tolist():
@@ -91,7 +91,7 @@ def probability_span(effect: Effect, variables: ModelVariables, level: float) ->
         return None
     tally = variables.tally(effect.variable)
     if effect.shape == "slope":
-        low, high = tally.quantile(0.25), tally.quantile(0.75)
+        low, high = (tally.rounded(tally.quantile(share)) for share in (0.25, 0.75))
     else:
         low, high = effect.baseline, effect.contrasts[0].value
     first, second = (
@@ -152,7 +152,7 @@ def _thin(blocks: Sequence[Cells], stride: int) -> Cells:
 
 def _rugs(tally: Tally) -> tuple[tuple[float, ...], tuple[float, ...]]:
     without, with_event = (
-        tuple(values[:: -(-len(values) // RUG_POINTS)].tolist())
+        tuple(np.unique(np.quantile(values, np.linspace(0, 1, RUG_POINTS), method="nearest")).tolist())
         for values in (tally.values[tally.events < tally.trials], tally.values[tally.events > 0])
     )
     return without, with_event

@@ -96,7 +96,7 @@ def typical_values(name: str, variables: ModelVariables) -> list[float]:
         return sorted(tally.values.tolist(), key=lambda level: level != variable.reference)
     if len(tally.values) <= len(QUARTILES):
         return list(tally.values.tolist())
-    quartiles = sorted({tally.observed_quantile(share) for share in QUARTILES})
+    quartiles = sorted({tally.rounded(tally.observed_quantile(share)) for share in QUARTILES})
     return (
         quartiles
         if len(quartiles) > 1

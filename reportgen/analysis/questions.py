@@ -48,10 +48,10 @@ def answer_questions(
     }
 
     level, risks = spec.inference.level, spec.design != "case-control"
-    read = exposures or _by_evidence(effects[final.name])
+    exposed = list(dict.fromkeys(name for names in exposures.values() for name in names))
+    read = exposed if exposures else _by_evidence(effects[final.name])
     leading = [
-        with_crude(effects[final.name][name], variables, spec)
-        for name in read[: len(exposures) or MOST_CURVES]
+        with_crude(effects[final.name][name], variables, spec) for name in read[: len(exposed) or MOST_CURVES]
     ]
     effects[final.name].update({effect.variable: effect for effect in leading})
     drawn = [effect for effect in leading if not effect.left_out][:MOST_CURVES]
@@ -88,6 +88,7 @@ def answer_questions(
         grouped=sample.grouped,
         effects=effects,
         read=tuple(read),
+        absent_exposures=tuple(column for column, names in exposures.items() if not names),
         spans={name: span for name, span in spans.items() if span},
         curves={name: curve for name, curve in curves.items() if curve},
         sequence=analysis_of_deviance(models, summaries, sample),
@@ -106,24 +107,20 @@ def _final_name(spec: Spec, summaries: Mapping[str, ModelSummary]) -> str:
     return lowest or list(summaries)[-1]
 
 
-def _exposures(spec: Spec, document: Document, variables: ModelVariables) -> list[str]:
-    """The final model's variables that are, or are computed from, the columns under `exposure`."""
-    problems, found = Problems(), []
-    predictors = variables.model.terms.predictors
+def _exposures(spec: Spec, document: Document, variables: ModelVariables) -> dict[str, list[str]]:
+    """For each column under `exposure`, the final model's variables that are it or are computed from it."""
+    problems, found = Problems(), {}
+    known = variables.sample.variables
     for column in spec.exposure:
-        using = [name for name, expression in predictors.items() if column in expression.names]
-        through = (
-            [column]
-            if column in variables.names
-            else [root for name in using for root in variables.inputs[name]]
-        )
-        if not through and not isinstance(spec.final, Lowest):
-            hint = suggest(column, variables.names, "variables of that model")
-            message = f'"{column}" is not in the final model, "{variables.model.name}". {hint}'
-            problems.add(document.place("exposure"), message)
-        found += through
+        derived = {column, *(name for name, made in spec.data.derive.items() if column in made.names)}
+        using = [name for name, used in variables.model.terms.predictors.items() if derived & set(used.names)]
+        through = [name for predictor in using for name in variables.inputs[predictor]]
+        found[column] = [column] if column in variables.names else through
+        if derived.isdisjoint(known):
+            hint = suggest(column, known, "variables of the models")
+            problems.add(document.place("exposure"), f'no model uses "{column}". {hint}')
     problems.raise_if_any()
-    return list(dict.fromkeys(found))
+    return found
 
 
 def _by_evidence(effects: Mapping[str, Effect]) -> list[str]:

@@ -56,6 +56,7 @@ class Exhibits:
     grouped: bool
     effects: dict[str, dict[str, Effect]]  # By model, for the final one and those under report.show.
     read: tuple[str, ...]  # The variables that the prose interprets, the leading one first.
+    absent_exposures: tuple[str, ...]  # Those that only other models hold.
     spans: dict[str, Span]
     curves: dict[str, Curve]
     sequence: tuple[Step, ...]

@@ -1,5 +1,6 @@
 """One table from a value to its events and trials. Blocks' tables merge, and answer many questions."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -31,6 +32,12 @@ class Tally:
             np.searchsorted(cumulative, [np.floor(position), np.ceil(position)], side="right")
         ]
         return float(low + (high - low) * (position % 1))
+
+    def rounded(self, value: float) -> float:
+        """To three digits of the spread, so that a value stated in prose is the one computed with."""
+        spread = self.quantile(0.75) - self.quantile(0.25)
+        short = round(value, 2 - math.floor(math.log10(spread))) if spread else value
+        return short if self.values[0] <= short <= self.values[-1] else value
 
     def standard_deviation(self) -> float:
         deviations = self.values - np.average(self.values, weights=self.trials)

@@ -13,6 +13,7 @@ from reportgen.parallel import parallel_map
 PILOT_STRIDE = 17
 PILOT_FROM_BLOCKS = 4
 BLOCKS_PER_PILOT_BLOCK = 4
+CANCELLED = 1e-13
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,13 @@ def select(rows: Rows, columns: Indices) -> Rows:
 def transform(rows: Rows, basis: Array) -> Rows:
     """The design X @ basis."""
     return view(rows, lambda block: Block(basis.T @ block.columns, block.response))
+
+
+def combine(columns: Array, directions: Array) -> Array:
+    """X @ directions, exactly zero wherever its terms cancel: rounding's leftovers would pass for data."""
+    combined = directions.T @ columns
+    combined[np.abs(combined) < CANCELLED * (np.abs(directions.T) @ np.abs(columns))] = 0
+    return combined
 
 
 @dataclass(frozen=True)

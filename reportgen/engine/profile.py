@@ -8,7 +8,7 @@ from scipy.special import ndtri
 
 from reportgen.arrays import Array
 from reportgen.engine.basis import null_space
-from reportgen.engine.blocks import Block, transform, view
+from reportgen.engine.blocks import Block, combine, view
 from reportgen.engine.fit import Fit, pose
 from reportgen.engine.objective import Likelihood
 from reportgen.engine.restriction import borrow, refit
@@ -63,19 +63,19 @@ def _path_from_estimate(fit: Fit, combination: Array) -> _Path:
 def _path_from_zero(fit: Fit, combination: Array) -> _Path:
     """Whatever value the combination is held at, the same rows stay separated; the rest are profiled."""
     held, free, across = refit(fit, combination[None])
-    rows = fit.rows
-    if separation := held.separation:
+    kept = np.append(~held.finite.basis.aliased, True)
 
-        def overlap(block: Block) -> Block:
-            return block.where(separation.fate(free.T @ block.columns) == 0)
+    def overlap(block: Block) -> Block:
+        columns = combine(block.columns, np.column_stack([free, across]))
+        moved = Block(columns[kept], block.response)
+        return moved.where(held.separation.fate(columns[:-1]) == 0) if held.separation else moved
 
-        rows = view(rows, overlap)
-    problem = pose(transform(rows, np.column_stack([free @ held.finite.basis.matrix, across])), fit.family)
+    problem = pose(view(fit.rows, overlap), fit.family)
     if problem.basis.aliased[-1]:
         raise ConvergenceError
     # The basis is triangular, so the combination still depends on the last coordinate alone.
     axes = np.eye(problem.basis.rank)
-    origin = problem.basis.coordinates(np.append(held.optimum.coefficients, 0.0))
+    origin = problem.basis.coordinates(np.append(held.finite_coefficients, 0.0)[kept])
     return _Path(problem.likelihood, origin, 0.0, axes[-1] / problem.basis.matrix[-1, -1], axes[:, :-1])
 
 

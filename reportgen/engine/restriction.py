@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.arrays import Array, Indices
 from reportgen.engine.basis import NEGLIGIBLE, null_space
-from reportgen.engine.blocks import transform
+from reportgen.engine.blocks import Block, combine, view
 from reportgen.engine.fit import Fit, fit_rows
 from reportgen.engine.solver import Optimum, maximize
 
@@ -67,7 +67,9 @@ def refit(fit: Fit, constraints: Array) -> tuple[Fit, Array, Array]:
     """
     kept = np.eye(len(fit.aliased))[:, ~fit.aliased]
     free, across = null_space(constraints @ kept, fit.whole.reach @ kept)
-    return fit_rows(transform(fit.rows, kept @ free), fit.family), kept @ free, kept @ across
+    free, across = kept @ free, kept @ across
+    rows = view(fit.rows, lambda block: Block(combine(block.columns, free), block.response))
+    return fit_rows(rows, fit.family), free, across
 
 
 def borrow(fit: Fit) -> Array | None:

@@ -116,7 +116,7 @@ def roc_curve(points: Sequence[tuple[float, float]], x_label: str, y_label: str)
 
 def _svg(draw: Callable[[Axes], None], x_label: str, y_label: str = "", left: float | None = None) -> str:
     ink, rule = theme()["ink"], theme()["rule"]
-    style = {
+    style: dict[Any, object] = {
         # Text stays text, set by whatever shows the page; matplotlib's own font only measures it.
         "svg.fonttype": "none",
         "svg.hashsalt": "reportgen",

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from types import SimpleNamespace
+from typing import Literal
 
 from reportgen.analysis.cautions import Aliased, FewEvents, LackOfFit, MissingRows, PooledOutcome, Separated
 from reportgen.analysis.effects import Effect
@@ -18,36 +19,42 @@ MISSING_IN_HEADLINE = 0.1
 MOST_RATIOS_IN_PROSE = 4
 WEAK_EVIDENCE = 0.1
 
+Length = Literal["full", "short", "headline"]
 
-def finding(words: Wording, most_exposures: int, brief: bool = False) -> Rich:
+
+def finding(words: Wording, most_exposures: int, length: Length = "full") -> Rich:
     """The summary's paragraph: the exposures or, with none named, the variable with most evidence."""
     subject = words.subject
     effects = [subject.effects[name] for name in subject.exhibits.read]
-    if not effects:
-        counts = subject.results.sample
-        return words.say(
-            "findings.no_predictors",
-            events=numbers.count(counts.events),
-            n=numbers.count(counts.n),
-            doubts=_doubts(words),
-        )
     leading = effects[: most_exposures if subject.spec.exposure else 1]
     rest = effects[len(leading) :]
-    sentences = [interpretation(words, effect, effect is leading[0], brief) for effect in leading]
+    sentences = [interpretation(words, effect, effect is leading[0], length) for effect in leading]
+    absent = [words.names.column(column) for column in subject.exhibits.absent_exposures]
+    if absent:
+        sentences.append(
+            words.say("findings.absent", exposures=absent, doubts=[] if leading else _doubts(words))
+        )
+    elif not leading:
+        events, n = map(numbers.count, (subject.results.sample.events, subject.results.sample.n))
+        sentences.append(words.say("findings.no_predictors", events=events, n=n, doubts=_doubts(words)))
     if subject.spec.exposure:
         sentences.append(words.say("findings.more_exposures", count=len(rest)))
-    elif not brief:
+    elif leading and length == "full":
         sentences.append(_others(words, leading[0], rest))
-    return joined(*sentences, *caveats(words, brief))
+    return joined(*sentences, *_caveats(words, length == "headline"))
 
 
-def interpretation(words: Wording, effect: Effect, with_doubts: bool = False, brief: bool = False) -> Rich:
+def interpretation(
+    words: Wording, effect: Effect, with_doubts: bool = False, length: Length = "full"
+) -> Rich:
     facts = _facts(words, effect)
     headline = words.say("findings.headline", it=facts, doubts=_doubts(words) if with_doubts else [])
-    return joined(styled(headline, "b"), () if brief else words.say("findings.detail", it=facts))
+    return joined(
+        styled(headline, "b"), () if length == "headline" else words.say("findings.detail", it=facts)
+    )
 
 
-def caveats(words: Wording, brief: bool = False) -> list[Rich]:
+def _caveats(words: Wording, brief: bool) -> list[Rich]:
     subject, sentences = words.subject, []
     for warning in subject.results.warnings:
         if isinstance(warning, Separated) and warning.model == subject.results.final and not brief:
@@ -102,7 +109,9 @@ def _facts(words: Wording, effect: Effect) -> SimpleNamespace:
         shape=effect.shape,
         factor=names.is_factor(name),
         single=single,
-        causal=subject.spec.design == "randomized" and name in subject.spec.exposure,
+        causal=subject.spec.design == "randomized"
+        and bool(subject.spec.exposure)
+        and name in subject.exhibits.read,
         clear=contrasts[0].log_ratio.excludes_zero if single else effect.p < words.alpha,
         p=None if math.isnan(effect.p) else words.p_is(effect.p),
         left_out=effect.left_out or not any(contrast.estimable for contrast in contrasts),

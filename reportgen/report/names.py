@@ -26,22 +26,22 @@ class Names:
         expression = next(iter(response.expressions.values()))
         match expression.tree:
             case (Name() as name) | Chain(Name() as name, (("==", Literal(1)),)):
-                return quoted(self._column(name.text))
+                return quoted(self.column(name.text))
             case Chain(Name() as name, ((operator, Literal(float(value) | str(value))),)):
                 shown = spell(value) if isinstance(value, float) else value
                 sign = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}.get(operator, operator)
-                return quoted(f"{self._column(name.text)} {sign} {shown}")
+                return quoted(f"{self.column(name.text)} {sign} {shown}")
         return quoted(shortened(expression.text, LONGEST_LEVEL))
 
     def variable(self, name: str) -> str:
         variable = self.subject.exhibits.variables[name]
         if variable.column:
-            return self._column(variable.column)
+            return self.column(variable.column)
         match variable.definition and variable.definition.tree:
             case Call("I", (Chain(Name() as base, (("^", Literal(float(power))),)),)) if power in _POWERS:
-                return f"{self._column(base.text)} {_POWERS[power]}"
+                return f"{self.column(base.text)} {_POWERS[power]}"
             case Call(function, (Name() as argument,)) if function != "I":
-                return f"{function}({self._column(argument.text)})"
+                return f"{function}({self.column(argument.text)})"
         return shortened(name[2:-1] if name.startswith("I(") else name, LONGEST_LEVEL)
 
     def predictor(self, name: str) -> str:
@@ -84,7 +84,7 @@ class Names:
             return _singular(unit)
         return _with_unit(size, unit) + (f" (1 {per.upper()})" if isinstance(per, str) else "")
 
-    def _column(self, name: str) -> str:
+    def column(self, name: str) -> str:
         return self.subject.spec.variable(name).label or shortened(_spaced(name), LONGEST_LEVEL)
 
 

@@ -27,12 +27,18 @@ def significant(value: float, digits: int = 3) -> str:
 
 
 def measured(value: float) -> str:
-    """A value of a variable: as it was recorded if that is short, and never with a separator (2015)."""
-    digits = max(4, math.floor(math.log10(abs(value))) + 1 if value else 1)
-    text = f"{value:z.6g}" if float(f"{value:.5g}") == float(f"{value:.12g}") else f"{value:z.{digits}g}"
-    if "e" in text:
-        return count(value) if 1 <= abs(value) < 1e15 else significant(value)
-    return text.replace("-", MINUS)
+    """A value of a variable: as it was recorded if that is short, and with no separator in a year."""
+    if value and not 1e-5 <= abs(value) < 1e15:
+        return significant(value)
+    return (
+        f"{value:z{',' if abs(value) >= 1e4 else ''}.15g}".replace("-", MINUS)
+        if _is_short(value)
+        else significant(value)
+    )
+
+
+def _is_short(value: float) -> bool:
+    return float(f"{value:.9g}") == float(f"{value:.14g}") and "e" not in f"{value:.15g}"
 
 
 def ratio(logarithm: float) -> str:

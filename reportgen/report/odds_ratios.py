@@ -64,7 +64,7 @@ def odds_ratio_table(
 def setting_text(words: Wording, stratum: Stratum) -> str:
     names = words.names
     return ", ".join(
-        f"{names.variable(name)} {names.in_prose(name, x)}" for name, x in stratum.setting.items()
+        f"{names.variable(name)} = {names.in_prose(name, x)}" for name, x in stratum.setting.items()
     )
 
 

@@ -30,8 +30,8 @@ def render(subject: Subject, formats: Collection[str]) -> dict[str, bytes]:
     writers: dict[str, Callable[[], bytes]] = {
         "summary.html": lambda: to_html(summary, paper).encode(),
         "summary.pdf": one_page,
-        "report.pdf": lambda: to_pdf(report, paper)[0],
         "report.html": lambda: to_html(report, paper).encode(),
+        "report.pdf": lambda: to_pdf(report, paper)[0],
     }
     names = [name for name in writers if name.partition(".")[2] in formats]
     # Typst lets go of the interpreter while it sets type, so the two documents overlap.

@@ -7,7 +7,7 @@ from reportgen.report.checks import checks_table
 from reportgen.report.deviance import deviance_reading, deviance_table, steps_around_final
 from reportgen.report.document import Block, Document, Figures, Heading, Paragraph
 from reportgen.report.figures import Gallery
-from reportgen.report.findings import finding
+from reportgen.report.findings import Length, finding
 from reportgen.report.odds_ratios import odds_ratio_table
 from reportgen.report.wording import Wording
 
@@ -20,7 +20,7 @@ class Budget:
     models: int
     exposures: int = 2
     figures: bool = True
-    brief: bool = False
+    length: Length = "full"
 
 
 BUDGETS = (
@@ -28,21 +28,22 @@ BUDGETS = (
     Budget(13, 6),
     Budget(10, 5),
     Budget(7, 4),
-    Budget(5, 3, exposures=1),
-    Budget(5, 3, exposures=1, figures=False),
-    Budget(3, 1, exposures=1, figures=False, brief=True),
+    Budget(7, 4, length="short"),
+    Budget(4, 2, exposures=1, length="short"),
+    Budget(5, 3, exposures=1, figures=False, length="short"),
+    Budget(3, 1, exposures=1, figures=False, length="headline"),
 )
 
 
 def summary_document(words: Wording, gallery: Gallery, budget: Budget) -> Document:
-    blocks: list[Block] = [Paragraph(finding(words, budget.exposures, budget.brief), "finding")]
+    blocks: list[Block] = [Paragraph(finding(words, budget.exposures, budget.length), "finding")]
     if ratios := odds_ratio_table(words, words.subject.results.final, budget.ratios):
         blocks += [Heading(words.word("estimates")), ratios]
     if ratios and budget.figures:
         blocks.append(Figures((*gallery.curves[:1], gallery.summary_residuals)))
     steps = steps_around_final(words, budget.models)
     blocks += [Heading(words.word("analysis_of_deviance")), deviance_table(words, steps, detailed=False)]
-    if not budget.brief and (reading := deviance_reading(words, steps)):
+    if budget.length == "full" and (reading := deviance_reading(words, steps)):
         blocks.append(Paragraph(reading))
     return titled(words, [*blocks, Heading(words.word("checks")), checks_table(words)])
 
