@@ -1,0 +1,49 @@
+import re
+from html import unescape
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import settings
+from typer.testing import CliRunner
+
+import reportgen
+from reportgen.cli import app
+
+ANALYSES = Path(__file__).parent.parent / "analyses"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def crabs():
+    return pd.read_csv(ANALYSES / "data" / "crabs.csv").assign(y=lambda frame: frame.satellites > 0)
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch):
+    """Runs the command line in an empty folder, after writing any files given as `stem_suffix=text`."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, **files):
+        for name, text in files.items():
+            Path(".".join(name.rsplit("_", 1))).write_text(text, encoding="utf-8")
+        return CliRunner().invoke(app, arguments, catch_exceptions=False)
+
+    return run
+
+
+def study(frame, terms, **spec):
+    return reportgen.analyze({"response": {"event": "y"}, "models": {"main": terms}, **spec}, frame)
+
+
+def codes(results):
+    return {warning["code"] for warning in results["warnings"]}
+
+
+def page_text(analysed, folder, page="summary"):
+    """What a reader of the HTML page sees."""
+    written = {path.name: path for path in analysed.write(folder, ["html"])}
+    body = written[f"{page}.html"].read_text(encoding="utf-8").partition("<body>")[2]
+    return " ".join(unescape(re.sub(r"<[^>]+>", "", body.replace("<td", " <td"))).split())

@@ -1,0 +1,115 @@
+"""Separated fits, against derivations and a brute-force search."""
+
+import math
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+from conftest import codes, page_text, study
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from pytest import approx
+from scipy.optimize import minimize_scalar
+from test_engine import CHI_SQUARE, LARGE, peer, simulate
+
+import reportgen
+
+
+def test_complete_separation_has_a_one_sided_limit():
+    # By symmetry the profiled intercept is 0, so the deviance at slope b is 2 * 8 * log(1 + exp(-b)).
+    frame = pd.DataFrame({"x": [-1] * 4 + [1] * 4, "y": [0] * 4 + [1] * 4})
+    results = study(frame, "x").results
+    model = results["models"]["main"]
+    slope, intercept = model["coefficients"]["x"], model["coefficients"]["(Intercept)"]
+    assert (slope["estimate"], slope["se"], slope["upper"], slope["wald_lower"]) == ("inf", None, "inf", None)
+    assert slope["lower"] == approx(-math.log(math.expm1(CHI_SQUARE / 16)))
+    assert (intercept["estimate"], intercept["lower"], intercept["upper"]) == (None, "-inf", "inf")
+    assert (model["loglik"], model["df_residual"]) == (0, 6)
+    assert model["tests"]["x"]["statistic"] == approx(16 * math.log(2))
+    assert "separation" in codes(results)
+
+
+def test_a_level_with_no_events_leaves_the_rest_as_if_it_were_absent():
+    for rows in (80, LARGE):
+        frame = simulate(rows).assign(rare=lambda d: (d.y == 0) & (d.index < 12))
+        fit, rest = reportgen.fit(frame, "y ~ x + rare"), peer(frame[~frame.rare], "x")
+        assert fit.coefficients.estimate.to_numpy() == approx([*rest.params, -math.inf])
+        assert fit.coefficients.se.to_numpy()[:2] == approx(rest.bse)
+        lower, upper = fit.intervals().loc["rare"]
+        assert lower == -math.inf
+        assert 2 * (rest.llf - peer(frame, "x", upper * frame.rare.to_numpy()).llf) == approx(CHI_SQUARE)
+
+
+def test_separation_that_no_single_column_shows():
+    random = np.random.default_rng(1)
+    frame = pd.DataFrame(random.integers(0, 4, (120, 2)), columns=["u", "v"]).assign(
+        z=random.normal(size=120)
+    )
+    frame["y"] = np.where(frame.u == frame.v, random.integers(0, 2, 120), frame.u > frame.v)
+    tied = peer(frame[frame.u == frame.v], "uz")
+    estimates = reportgen.fit(frame, "y ~ u + v + z").coefficients.estimate.to_numpy()
+    assert estimates == approx([tied.params[0], math.inf, -math.inf, tied.params[2]])
+
+
+def test_a_steep_but_overlapping_fit_is_not_called_separated():
+    frame = pd.DataFrame({"x": np.arange(-30, 31) / 10}).assign(
+        y=lambda d: ((d.x > 0) ^ (d.x.abs() == 0.1)) * 1
+    )
+    results = study(frame, "x").results
+    assert results["models"]["main"]["coefficients"]["x"]["estimate"] == approx(peer(frame, "x").params[1])
+    assert "separation" not in codes(results)
+
+
+def test_a_separated_polynomial_in_the_year_has_the_limit_of_the_centred_one():
+    frame = pd.DataFrame({"t": [-9, -4, 0, 1, 3, 8], "y": [0, 0, 1, 1, 0, 0]}).assign(
+        year=lambda d: d.t + 2010
+    )
+    raw, centred = (reportgen.fit(frame, f"y ~ {x} + I({x}^2)").intervals().iloc[-1] for x in ("year", "t"))
+    assert tuple(raw) == approx(tuple(centred), rel=1e-5)
+
+
+def test_the_limit_of_a_ratio_inside_an_interaction(tmp_path):
+    # In group b the slope is infinite; its limit depends on that group's rows alone.
+    frame = pd.DataFrame(
+        {"x": [0, 0, 1, 1, 2, -2, 2, 2], "g": list("aaaaabbb"), "y": [0, 1, 1, 0, 1, 0, 1, 1]}
+    )
+    x, signs = np.array([-2, 2, 2]), np.array([-1, 1, 1])
+
+    def deviance(slope):
+        return minimize_scalar(lambda a: 2 * np.logaddexp(0, -signs * (a + slope * x)).sum()).fun
+
+    limit = minimize_scalar(
+        lambda slope: (deviance(slope) - CHI_SQUARE) ** 2, bounds=(-1, 1), method="bounded"
+    ).x
+    text = page_text(study(frame, "x * g", exposure="x", variables={"x": {"per": 1.3}}), tmp_path)
+    assert f"at least {math.exp(1.3 * limit):.3}" in text
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(st.tuples(st.integers(-2, 2), st.integers(-2, 2), st.integers(0, 1)), min_size=5, max_size=12)
+)
+def test_verdicts_and_directions_equal_a_search_of_the_cones_edges(rows):
+    frame = pd.DataFrame(rows, columns=["u", "v", "y"])
+    design = np.column_stack([np.ones(len(frame), int), frame.u, frame.v])
+    assume(frame.y.nunique() == 2 and np.linalg.matrix_rank(design) == 3)
+    signed = design * (2 * frame.y.to_numpy()[:, None] - 1)
+    # In three dimensions every edge of the cone is perpendicular to two rows; integers keep this exact.
+    candidates = [sign * np.cross(a, b) for a, b in combinations(signed, 2) for sign in (1, -1)]
+    edges = np.array([[0, 0, 0], *(edge for edge in candidates if (signed @ edge >= 0).all())])
+
+    fit = reportgen.fit(frame, "y ~ u + v")
+    for estimate, moves in zip(fit.coefficients.estimate, edges.T, strict=True):
+        rises, falls = (moves > 0).any(), (moves < 0).any()
+        assert (estimate == math.inf, estimate == -math.inf) == (rises and not falls, falls and not rises)
+        assert math.isnan(estimate) == (rises and falls)
+    overlap = ~(signed @ edges.T > 0).any(axis=1)
+    if overlap.any():
+        expected = sm.GLM(frame.y[overlap], _span(design[overlap]), sm.families.Binomial()).fit().llf
+        assert fit.loglik == approx(expected)
+
+
+def _span(matrix):
+    left, values, _ = np.linalg.svd(matrix, full_matrices=False)
+    return left[:, values > 1e-9]
