@@ -46,7 +46,8 @@ class Study:
         self, out: str | os.PathLike[str] = "outputs", formats: Iterable[str] | None = None
     ) -> list[Path]:
         """Write results.json, the summary and the report into `out/<name>/`, and return their paths."""
-        chosen = set(self._subject.spec.report.formats if formats is None else formats)
+        wanted = self._subject.spec.report.formats if formats is None else formats
+        chosen = set(wanted.split(",") if isinstance(wanted, str) else wanted)
         if unknown := chosen.difference(FORMATS):
             raise ValueError(f"unknown format {min(unknown)!r}: the formats are {', '.join(FORMATS)}")
         text = json.dumps(to_json(self._subject.results), indent=2, ensure_ascii=False, allow_nan=False)
@@ -84,7 +85,7 @@ def analyze(spec: str | os.PathLike[str] | Mapping[str, object], data: "pd.DataF
     introduction = fill_introduction(typed, document, results)
     data_file = Path(source.name).name if data is None else None
     subject = Subject(typed, results, exhibits, introduction, path.name if path else None, data_file)
-    return Study(path.stem if path else "study", subject)
+    return Study(path.stem if path and path.stem.strip(".") else "study", subject)
 
 
 def _frame_source(data: "pd.DataFrame | None") -> Source | None:

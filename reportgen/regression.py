@@ -71,6 +71,7 @@ def fit(
             "models": {"fit": {"terms": terms, "family": family}},
         }
     )
+    document.file, document.lines = "formula", {}  # Messages must not cite keys that the caller never wrote.
     with single_threaded_blas():
         spec, source = open_source(validate(document), Frame(frame))
         sample = load_sample(spec, document, source, exact_cells=False)

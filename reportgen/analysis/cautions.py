@@ -49,6 +49,7 @@ class MissingRows:
     code: str = field(default="missing_rows", init=False)
     rows: int
     share: float  # Of the rows that `where` did not exclude.
+    share_of_subjects: float
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,11 @@ class SampleSize:
 
 def sample_size(model: Model, sample: Sample) -> SampleSize:
     rarer = min(sample.counts.events, sample.counts.n - sample.counts.events)
-    slopes = model.fit.rank - model.terms.intercept
+    # In `0 + g` the factor's columns stand in for the intercept.
+    constant = model.terms.intercept or any(
+        len(term) == 1 and sample.variables[term[0]].levels for term in model.terms.terms
+    )
+    slopes = model.fit.rank - constant
     return SampleSize(rarer, slopes, rarer / slopes if slopes else math.inf)
 
 
@@ -77,7 +82,10 @@ def sample_cautions(sample: Sample) -> list[Caution]:
     counts = sample.counts
     cautions: list[Caution] = []
     if missing := counts.dropped.missing:
-        cautions.append(MissingRows(missing, missing / (counts.rows_used + missing)))
+        lost = counts.subjects_missing
+        cautions.append(
+            MissingRows(missing, missing / (counts.rows_used + missing), lost / (counts.n + lost))
+        )
     if sample.pooled:
         cautions.append(PooledOutcome(sample.pooled[:20]))
     return cautions

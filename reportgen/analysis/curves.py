@@ -5,7 +5,7 @@ Probabilities are standardised: the mean, over the sample, of what each subject'
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
@@ -16,11 +16,14 @@ from reportgen.analysis.models import FAMILY
 from reportgen.analysis.tally import Tally
 from reportgen.analysis.variables import ModelVariables, Setting
 from reportgen.arrays import Array
-from reportgen.data.sample import Cells
+from reportgen.data.patterns import collapse
+from reportgen.data.sample import Cells, join
+from reportgen.language.values import Column
 from reportgen.parallel import parallel_map
 
 GRID_POINTS = 41
-MOST_AVERAGED = 2000
+WIDEST_BIN = 0.002  # On the scale of the log odds.
+MOST_LEVELS = 12
 OBSERVED_GROUPS = 8
 MOST_VALUES_UNGROUPED = 12
 RUG_POINTS = 200
@@ -36,7 +39,6 @@ class Curve:
     observed: tuple[tuple[float, float], ...] = ()
     grouped: bool = False  # Whether the observed shares pool neighbouring values.
     rugs: tuple[tuple[float, ...], tuple[float, ...]] = ((), ())  # Without the event, and with it.
-    thinned: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,19 +49,20 @@ class Span:
     probabilities: tuple[float, float]
 
 
-def probability_curve(effect: Effect, variables: ModelVariables, level: float) -> Curve:
+def probability_curve(effect: Effect, variables: ModelVariables, level: float) -> Curve | None:
     name, tally = effect.variable, variables.tally(effect.variable)
-    blocks = variables.sample.blocks
-    stride = -(-sum(map(len, blocks)) // MOST_AVERAGED) if effect.adjusted_for or effect.moderators else 0
-    averaged = [_thin(blocks, stride) if stride else blocks[0][:1]]
-    grid = (
-        tally.values
-        if effect.shape == "levels"
-        else np.linspace(tally.values[0], tally.values[-1], GRID_POINTS)
-    )
+    if len(effect.counts) > MOST_LEVELS:
+        return None
+    ends = tally.values[0], tally.values[-1]
+    grid: list[float] = (
+        tally.values if effect.shape == "levels" else np.linspace(*ends, GRID_POINTS)
+    ).tolist()
     fitted = {}
     if _is_determined(effect, variables):
-        fitted = {x: _standardized(variables, averaged, {name: x}, level) for x in grid.tolist()}
+        averaged = (
+            variables.sample.blocks if effect.shape == "levels" else _merge_alike(effect, variables, grid)
+        )
+        fitted = {x: _standardized(variables, averaged, {name: x}, level) for x in grid}
 
     grouped = effect.shape != "levels" and len(tally.values) > MOST_VALUES_UNGROUPED
     starts = tally.group_starts(OBSERVED_GROUPS) if grouped else np.arange(len(tally.values))
@@ -69,7 +72,7 @@ def probability_curve(effect: Effect, variables: ModelVariables, level: float) -
     observed = tuple(zip((totals / trials).tolist(), (events / trials).tolist(), strict=True))
     if effect.shape == "levels":
         observed = tuple(sorted(observed, key=lambda point: point[0] != effect.baseline))
-    return Curve(name, fitted, None, observed, grouped, _rugs(tally) if grouped else ((), ()), stride > 1)
+    return Curve(name, fitted, None, observed, grouped, _rugs(tally) if grouped else ((), ()))
 
 
 def odds_ratio_curve(effect: Effect, variables: ModelVariables, level: float) -> Curve | None:
@@ -78,10 +81,12 @@ def odds_ratio_curve(effect: Effect, variables: ModelVariables, level: float) ->
         return None
     name, tally, fit = effect.variable, variables.tally(effect.variable), variables.model.fit
     median, cell = tally.rounded(tally.observed_quantile(0.5)), variables.sample.blocks[0][:1]
-    against = variables.matrix(cell, {name: median})[:, 0]
+    against = variables.matrix(cell, {name: median}, follow=True)[:, 0]
     fitted = {}
     for x in np.union1d(np.linspace(tally.values[0], tally.values[-1], GRID_POINTS), median).tolist():
-        if is_estimable(combination := variables.matrix(cell, {name: x})[:, 0] - against, variables):
+        if is_estimable(
+            combination := variables.matrix(cell, {name: x}, follow=True)[:, 0] - against, variables
+        ):
             fitted[x] = wald_interval(fit.estimate(combination), fit.standard_error(combination), level)
     return Curve(name, fitted, baseline=median)
 
@@ -114,7 +119,7 @@ def _standardized(
     fit = variables.model.fit
 
     def sums(cells: Cells) -> Array:
-        matrix, trials = variables.matrix(cells, setting), cells.response[1]
+        matrix, trials = variables.matrix(cells, setting, follow=True), cells.response[1]
         if not np.isfinite(matrix).all():
             return np.full(2 + len(matrix), np.nan)
         probability, complement, slope = FAMILY.mean(fit.linear_predictor(matrix))
@@ -130,24 +135,24 @@ def _standardized(
     return Interval(*expit([logit.estimate, logit.lower, logit.upper]).tolist())
 
 
-def _thin(blocks: Sequence[Cells], stride: int) -> Cells:
-    """Cells at even steps through the subjects, each weighted by the steps that land in it."""
-    if stride == 1 and len(blocks) == 1:
-        return blocks[0]
-    step = sum(cells.response[1].sum() for cells in blocks) / MOST_AVERAGED
-    parts, passed = [], 0.0
-    for cells in blocks:
-        edges = passed + np.append(0, np.cumsum(cells.response[1]))
-        hits = np.diff(np.floor(edges / step + 0.5))
-        parts.append(replace(cells, response=np.stack([0 * hits, hits]))[np.flatnonzero(hits)])
-        passed = edges[-1]
-    columns = {
-        name: replace(column, values=np.concatenate([part.columns[name].values for part in parts]))
-        for name, column in blocks[0].columns.items()
-    }
-    return Cells(
-        columns, np.hstack([part.response for part in parts]), np.concatenate([part.rows for part in parts])
-    )
+def _merge_alike(effect: Effect, variables: ModelVariables, grid: list[float]) -> Sequence[Cells]:
+    """In large data, one cell stands for all whose curves are the same to within a narrow bin."""
+    blocks, fit = variables.sample.blocks, variables.model.fit
+    if len(blocks) == 1:
+        return blocks
+    probes = [grid[0], grid[len(grid) // 2], grid[-1]] if effect.moderators else [grid[-1]]
+
+    def heights(cells: Cells) -> list[Array]:
+        designs = (variables.matrix(cells, {effect.variable: x}, follow=True) for x in probes)
+        return [np.clip(fit.linear_predictor(design), -1e3, 1e3) for design in designs]
+
+    # Many bins even if the others matter little, so that their values average out in the band.
+    width = min(WIDEST_BIN, float(np.std(heights(blocks[0])[0])) / 500) or WIDEST_BIN
+
+    def merged(cells: Cells) -> Cells:
+        return collapse(cells, [Column(np.floor(height / width)) for height in heights(cells)])
+
+    return merged(join(parallel_map(merged, blocks))).blocks()
 
 
 def _rugs(tally: Tally) -> tuple[tuple[float, ...], tuple[float, ...]]:

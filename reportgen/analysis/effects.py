@@ -11,11 +11,11 @@ from typing import Literal
 
 import numpy as np
 
+from reportgen.analysis.associations import NO_TEST, association_test, interaction_test
 from reportgen.analysis.estimates import TestedCoefficient, TestedModel
 from reportgen.analysis.inference import (
     ChiSquareTest,
     Interval,
-    chi_square_test,
     profile_interval,
     wald_interval,
 )
@@ -25,11 +25,10 @@ from reportgen.arrays import Array
 from reportgen.engine.basis import is_orthogonal
 from reportgen.engine.blocks import Block
 from reportgen.engine.fit import Fit, fit_rows
-from reportgen.language.terms import Term, term_name
+from reportgen.language.terms import term_name
 from reportgen.spec.schema import Spec
 
 MOST_SETTINGS = 12
-QUARTILES = (0.25, 0.5, 0.75)
 
 Shape = Literal["slope", "levels", "curve"]
 
@@ -42,6 +41,7 @@ class Contrast:
     log_ratio: Interval
     p: float  # NaN unless the contrast is one coefficient.
     estimable: bool = True
+    extrapolated: bool = False
 
     @staticmethod
     def unestimable(value: float) -> "Contrast":
@@ -64,7 +64,7 @@ class Effect:
     moderators: tuple[str, ...]
     adjusted_for: tuple[str, ...]
     test: ChiSquareTest  # Of all the variable's columns together.
-    interactions: dict[Term, ChiSquareTest]
+    interaction: ChiSquareTest
     counts: dict[float, tuple[int, int]]  # Events and subjects at each level.
     left_out: bool
     separates: bool  # Whether any of its coefficients is unbounded.
@@ -89,24 +89,9 @@ def find_effects(variables: ModelVariables, tested: TestedModel, spec: Spec) -> 
     return {name: _effect(name, variables, tested, spec) for name in variables.names}
 
 
-def typical_values(name: str, variables: ModelVariables) -> list[float]:
-    """A factor's levels with the reference first, or a number's quartiles, or all its values if few."""
-    variable, tally = variables.sample.variables[name], variables.tally(name)
-    if variable.levels:
-        return sorted(tally.values.tolist(), key=lambda level: level != variable.reference)
-    if len(tally.values) <= len(QUARTILES):
-        return list(tally.values.tolist())
-    quartiles = sorted({tally.rounded(tally.observed_quantile(share)) for share in QUARTILES})
-    return (
-        quartiles
-        if len(quartiles) > 1
-        else sorted({*quartiles, float(tally.values[0]), float(tally.values[-1])})
-    )
-
-
 def with_crude(effect: Effect, variables: ModelVariables, spec: Spec) -> Effect:
-    """Add the unadjusted ratio if it points the other way from a clear adjusted one (Simpson's paradox)."""
-    if not (effect.is_one_ratio and effect.adjusted_for and effect.contrasts[0].log_ratio.excludes_zero):
+    """Add the unadjusted ratio if adjustment takes it well across 1 (Simpson's paradox)."""
+    if not (effect.is_one_ratio and effect.adjusted_for):
         return effect
     (contrast,) = effect.contrasts
     rows = []
@@ -115,7 +100,10 @@ def with_crude(effect: Effect, variables: ModelVariables, spec: Spec) -> Effect:
         coded = values / contrast.value if effect.shape == "slope" else values == contrast.value
         rows.append(Block(np.stack([np.ones(len(cells)), coded]), cells.response))
     fit, slope = fit_rows(rows, FAMILY), np.array([0.0, 1.0])
-    if not fit.estimate(slope) * np.sign(contrast.log_ratio.estimate) < -1e-9:
+    crude, adjusted = fit.estimate(slope), contrast.log_ratio
+    # Two estimates that are noise around 1 differ in sign half the time.
+    apart = adjusted.excludes_zero or min(abs(crude), abs(adjusted.estimate)) > fit.standard_error(slope)
+    if not (apart and crude * float(np.sign(adjusted.estimate)) < -1e-9):
         return effect
     return replace(effect, crude=_interval(fit, slope, spec))
 
@@ -124,7 +112,7 @@ def _effect(name: str, variables: ModelVariables, tested: TestedModel, spec: Spe
     model = variables.model
     shape, baseline, values = _comparisons(name, variables, spec)
     moderators = variables.moderators(name)
-    choices = [typical_values(moderator, variables) for moderator in moderators]
+    choices = [variables.typical_values(moderator) for moderator in moderators]
     settings = [
         dict(zip(moderators, chosen, strict=True)) for chosen in islice(product(*choices), MOST_SETTINGS)
     ]
@@ -132,10 +120,11 @@ def _effect(name: str, variables: ModelVariables, tested: TestedModel, spec: Spe
     def contrast(setting: Setting, value: float) -> Contrast:
         cell = variables.sample.blocks[0][:1]
         at, against = (variables.matrix(cell, {**setting, name: x})[:, 0] for x in (value, baseline))
-        return _contrast(value, at - against, variables, tested, spec)
+        ends = [setting] if shape == "slope" else [{**setting, name: x} for x in (value, baseline)]
+        found = _contrast(value, at - against, variables, tested, spec)
+        return replace(found, extrapolated=found.estimable and not all(map(variables.is_observed, ends)))
 
     own = [term for term in model.terms.terms if name in variables.in_term(term)]
-    tests = {term: tested.tests[term_name(term)] for term in own if term_name(term) in tested.tests}
     plain = len(own) == 1 and not moderators and model.terms.intercept and not model.fit.aliased.any()
     tally = variables.tally(name) if shape == "levels" else None
     counts = zip(tally.values.tolist(), tally.events, tally.trials, strict=True) if tally else ()
@@ -154,8 +143,8 @@ def _effect(name: str, variables: ModelVariables, tested: TestedModel, spec: Spe
             for other in variables.names
             if other not in (name, *moderators) and not variables.is_left_out(other)
         ),
-        test=tests[own[0]] if plain else _joint_test(name, variables),
-        interactions={term: test for term, test in tests.items() if len(variables.in_term(term)) > 1},
+        test=tested.tests[term_name(own[0])] if plain else association_test(name, variables),
+        interaction=interaction_test(name, variables) if moderators else NO_TEST,
         counts={value: (int(events), int(trials)) for value, events, trials in counts},
         left_out=variables.is_left_out(name),
         separates=not all(model.fit.is_finite(model.unit(column)) for column in fitted_columns),
@@ -166,10 +155,10 @@ def _comparisons(name: str, variables: ModelVariables, spec: Spec) -> tuple[Shap
     """How the variable is read: the baseline, and the values to compare with it."""
     per = spec.variable(name).per
     if variables.sample.variables[name].levels or (per is None and _is_indicator(name, variables)):
-        baseline, *others = typical_values(name, variables)
+        baseline, *others = variables.typical_values(name)
         return "levels", baseline, others
     if variables.predictors_of(name) != [name]:
-        values = typical_values(name, variables)
+        values = variables.typical_values(name)
         baseline = values.pop((len(values) - 1) // 2)
         return "curve", baseline, values
     if not isinstance(per, str):
@@ -219,20 +208,3 @@ def _interval(fit: Fit, combination: Array, spec: Spec) -> Interval:
     if spec.inference.intervals == "wald" and fit.is_finite(combination):
         return wald_interval(fit.estimate(combination), fit.standard_error(combination), spec.inference.level)
     return profile_interval(fit, combination, spec.inference.level)
-
-
-def _joint_test(name: str, variables: ModelVariables) -> ChiSquareTest:
-    """Against the model in which the variable is held at one value, and so makes no difference.
-
-    Dropping its columns would not do: in `0 + g` that tests whether every probability is a half.
-    """
-    fit = variables.model.fit
-    held = {name: typical_values(name, variables)[0] if variables.predictors_of(name) != [name] else 0.0}
-    present = ~variables.absent_columns()
-    rows = [
-        Block(variables.matrix(cells, held)[present], cells.response) for cells in variables.sample.blocks
-    ]
-    if not all(np.isfinite(block.columns).all() for block in rows):
-        return chi_square_test(math.nan, 0)
-    smaller = fit_rows(rows, FAMILY)
-    return chi_square_test(max(0.0, 2 * (fit.loglik - smaller.loglik)), fit.rank - smaller.rank)

@@ -15,6 +15,7 @@ from reportgen.data.source import Reading
 from reportgen.language.values import LOGICAL_LEVELS, Column, Kind, as_number, default_order
 
 MISSING_NUMBERS = (".", "NaN", "N/A", "#N/A", "NULL")
+_TRAILING_ZEROS = re.compile(r"(?<=\d)\.0*$|(\.\d*[1-9])0+$")
 
 
 def type_cells(cells: pa.ChunkedArray, reading: Reading) -> Column:
@@ -22,7 +23,11 @@ def type_cells(cells: pa.ChunkedArray, reading: Reading) -> Column:
     trimmed = pc.utf8_trim_whitespace(cells).combine_chunks()
     blanks = ("", *reading.missing) if reading.na_is_value else ("", "NA", *reading.missing)
     numbers = None if reading.keep_spelling else _numbers(trimmed, (*blanks, *MISSING_NUMBERS))
-    return _coded(trimmed, blanks) if numbers is None else Column(without_codes(numbers, reading))
+    return (
+        _coded(trimmed, blanks, reading.keep_zeros)
+        if numbers is None
+        else Column(without_codes(numbers, reading))
+    )
 
 
 def without_codes(numbers: Array, reading: Reading) -> Array:
@@ -51,7 +56,7 @@ def _cast(cells: pa.Array) -> Array | None:
         return None
 
 
-def _coded(cells: pa.Array, blanks: tuple[str, ...]) -> Column:
+def _coded(cells: pa.Array, blanks: tuple[str, ...], keep_zeros: bool) -> Column:
     encoded = cells.dictionary_encode()
     spellings: list[str] = encoded.dictionary.to_pylist()
     codes = {number for number in map(as_number, blanks) if not math.isnan(number)}
@@ -63,7 +68,7 @@ def _coded(cells: pa.Array, blanks: tuple[str, ...]) -> Column:
         kind, names = "logical", {text: text.lower() for text in values}
     elif not any(math.isnan(as_number(text)) for text in values):
         # Programs that save 2 as "2.0" do not mean another level; but "02" is kept, as a code.
-        names = {text: re.sub(r"(?<=\d)\.0*$|(\.\d*[1-9])0+$", r"\1", text) for text in values}
+        names = {text: text if keep_zeros else _TRAILING_ZEROS.sub(r"\1", text) for text in values}
         kind = "number"
 
     levels = LOGICAL_LEVELS if kind == "logical" else tuple(default_order(names.values()))

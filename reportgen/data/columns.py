@@ -1,13 +1,17 @@
 """Matching the names in a spec to the columns of its data."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
 from reportgen.data.source import Source
 from reportgen.errors import Mistake, Problems, suggest
 from reportgen.language.syntax import quote_name
 from reportgen.language.terms import EVERYTHING, expand_terms
 from reportgen.spec.fields import Mention
+from reportgen.spec.schema import Spec
 from reportgen.spec.validation import Draft
+
+Setting = TypeVar("Setting")
 
 
 def match_column(name: str, header: Sequence[str]) -> str | None:
@@ -27,22 +31,53 @@ def check_mentions(draft: Draft, source: Source, problems: Problems) -> None:
         in_derive = mention.path[:2] == ("data", "derive")
         visible = derived[: derived.index(str(mention.path[2]))] if in_derive else derived
         with problems.at(place):
+            if mention.path[:2] == ("data", "missing") and mention.expression.text in set(derived).difference(
+                source.header
+            ):
+                raise Mistake("codes apply to the data's own columns. Name the one that this comes from.")
             columns = [*source.header, *visible]
-            if mention.is_terms:
-                expand_terms(mention.expression, columns, columns)
+            unknown = []
             for name in mention.expression.names:
-                if (
-                    name in visible
-                    or (mention.is_terms and name == EVERYTHING)
-                    or match_column(name, source.header)
-                ):
+                if name in visible or name == EVERYTHING:
                     continue
+                column = match_column(name, source.header)
+                if column is None or column in visible:
+                    unknown.append(name)
+            for name in unknown:
                 hint = "Derive it before this line." if name in derived else _hint(name, mention, columns)
                 problems.add(place, f'no column "{name}" in {source.name}. {hint}')
+            if mention.is_terms and not unknown:
+                expand_terms(mention.expression, columns, columns)
+
+
+def with_spellings(spec: Spec, draft: Draft, header: Sequence[str]) -> Spec:
+    """What the spec says of a column holds in whichever letter case it names the column."""
+
+    def column_of(name: str) -> str:
+        return name if name in spec.data.derive else match_column(name, header) or name
+
+    mentioned = dict.fromkeys(name for mention in draft.mentions for name in mention.expression.names)
+    columns = {**{name: name for name in header}, **{name: column_of(name) for name in mentioned}}
+
+    def under_each(settings: Mapping[str, Setting]) -> dict[str, Setting]:
+        by_column = {columns.get(name): setting for name, setting in settings.items()}
+        return {name: by_column[column] for name, column in columns.items() if column in by_column} | dict(
+            settings
+        )
+
+    in_models = {columns[name]: name for model in spec.models.values() for name in model.terms.names}
+    changes = {
+        "variables": under_each(spec.variables),
+        "data": spec.data.model_copy(update={"missing": under_each(spec.data.missing)}),
+        "exposure": tuple(in_models.get(columns[name], columns[name]) for name in spec.exposure),
+    }
+    return spec.model_copy(update=changes)
 
 
 def _hint(name: str, mention: Mention, columns: list[str]) -> str:
     text = mention.expression.text
+    if name == "NA":
+        return "To test for a missing value, write missing(x)."
     for column in columns:
         if name in column and column in text and quote_name(column) not in text:
             return f"For the column of that name, write {quote_name(column)}."

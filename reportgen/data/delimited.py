@@ -21,11 +21,11 @@ class CsvFile:
     def __init__(self, folder: Path, name: str) -> None:
         self.name = name
         self.path = folder / name
-        if not self.path.is_file():
-            beside = sorted(file.name for file in self.path.parent.glob("*.csv"))
-            hint = suggest(self.path.name, beside, "CSV files in that folder")
-            raise Mistake(f'no file "{name}" (paths start from the folder of the spec). {hint}')
         try:
+            if not self.path.is_file():
+                beside = sorted(file.name for file in self.path.parent.glob("*.csv"))
+                hint = suggest(self.path.name, beside, "CSV files in that folder")
+                raise Mistake(f'no file "{name}" (paths start from the folder of the spec). {hint}')
             self.content = self.path.read_bytes()
         except OSError as error:
             raise Mistake(f'cannot read "{name}": {error.strerror}.') from None
@@ -35,8 +35,6 @@ class CsvFile:
             raise self._error(None, "the file is empty. It needs a header and rows of data.")
 
     def read(self, readings: Mapping[str, Reading]) -> tuple[dict[str, Column], int]:
-        if self.content.count(b'"') % 2:
-            self._refuse_malformed()  # After an unclosed quote, Arrow would drop the remaining rows silently.
         # Asking Arrow for no columns means asking for all.
         spelled = [self.spelled_header[self.header.index(name)] for name in readings] or self.spelled_header[
             :1
@@ -52,6 +50,11 @@ class CsvFile:
         except pa.ArrowException as error:
             self._refuse_malformed()
             raise self._error(None, f"cannot be read as CSV: {error}") from None
+        # After a stray quote Arrow takes the following rows into one cell, without a word.
+        if quotes := self.content.count(b'"'):
+            lines = self.content.count(b"\n") + (not self.content.endswith(b"\n"))
+            if quotes % 2 or lines != len(table) + 1:
+                self._refuse_malformed()
         jobs = list(zip(table.columns, readings.values(), strict=False))
         return dict(zip(readings, parallel_map(lambda job: type_cells(*job), jobs), strict=True)), len(table)
 

@@ -7,10 +7,11 @@ import numpy as np
 
 from reportgen.arrays import Array, Mask
 from reportgen.data.patterns import collapse, repeats_often
+from reportgen.data.reading import read_table
 from reportgen.data.response import pooled_values, read_response, refuse_one_outcome
 from reportgen.data.sample import Cells, Counts, Dropped, Sample
 from reportgen.data.source import Source
-from reportgen.data.table import Table, read_table
+from reportgen.data.table import Table
 from reportgen.data.variables import Predictor, fix_variables, with_predictors
 from reportgen.errors import InputError, Problem, Problems, located
 from reportgen.language.terms import Terms, expand_terms
@@ -40,7 +41,8 @@ def load_sample(spec: Spec, document: Document, source: Source, exact_cells: boo
 
     outcome = next(iter(spec.response.expressions.values())).text
     needed = {outcome: response.counts[0], **{name: table.columns[name].values for name in predictors}}
-    keep, missing, lacking = _complete_rows(table, needed, response.counts[1], problems)
+    keep, missing, incomplete = _complete_rows(table, needed, response.counts[1], problems)
+    lacking, subjects_lost = int(incomplete.sum()), int(np.nansum(response.counts[1][incomplete]))
     if not keep.all():
         entered, table, response = entered.keeping(keep), table.keeping(keep), response[keep]
     events, subjects = map(int, response.counts.sum(axis=1))
@@ -56,14 +58,14 @@ def load_sample(spec: Spec, document: Document, source: Source, exact_cells: boo
 
     grouped = spec.response.event is None
     cells = Cells(columns, response.counts, table.rows, response.frequency if grouped else None)
-    sources = list(dict.fromkeys(name for expression in expressions for name in expression.names))
+    sources = list({name: columns[name] for expression in expressions for name in expression.names}.values())
     if not grouped and (exact_cells or repeats_often(cells, sources)):
         cells = collapse(cells, sources)
     return Sample(
         blocks=cells.blocks(),
         variables=variables,
         terms=terms,
-        counts=Counts(len(read), len(table), subjects, events, dropped, missing),
+        counts=Counts(len(read), len(table), subjects, events, dropped, missing, subjects_lost),
         grouped=grouped,
         entered=len(table) if response.frequency is None else int(response.frequency.sum()),
         pooled=pooled_values(entered, spec.response, response.counts[0]),
@@ -102,8 +104,8 @@ def _apply_where(spec: Spec, document: Document, table: Table) -> tuple[Table, i
 
 def _complete_rows(
     table: Table, needed: Mapping[str, Array], trials: Array, problems: Problems
-) -> tuple[Mask, dict[str, int], int]:
-    """Which rows stay, how many lack each value, and how many lack any."""
+) -> tuple[Mask, dict[str, int], Mask]:
+    """Which rows stay, how many lack each value, and which lack any."""
 
     def is_clean(values: Array) -> bool:
         with np.errstate(all="ignore"):  # One product finds NaN, infinities and huge values alike.
@@ -119,7 +121,7 @@ def _complete_rows(
         with problems.at(table.source.place(0, name)):
             _refuse_undefined(table, name, keep & (np.abs(values) > MAX_MAGNITUDE))
     problems.raise_if_any()
-    return keep, {name: int(gap.sum()) for name, gap in gaps.items() if gap.any()}, int(incomplete.sum())
+    return keep, {name: int(gap.sum()) for name, gap in gaps.items() if gap.any()}, incomplete
 
 
 def _refuse_undefined(table: Table, name: str, undefined: Mask) -> None:

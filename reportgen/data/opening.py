@@ -1,6 +1,6 @@
 """Opening a spec's data, and checking the spec against its columns."""
 
-from reportgen.data.columns import check_mentions
+from reportgen.data.columns import check_mentions, with_spellings
 from reportgen.data.delimited import CsvFile
 from reportgen.data.source import Source
 from reportgen.errors import Problems
@@ -22,4 +22,4 @@ def open_source(draft: Draft, given: Source | None) -> tuple[Spec, Source]:
         check_mentions(draft, source, problems)
     if problems.found or not (draft.spec and source):
         raise problems.error()
-    return draft.spec, source
+    return with_spellings(draft.spec, draft, source.header), source

@@ -9,9 +9,9 @@ from reportgen.data.sample import BLOCK_ROWS, Cells
 from reportgen.language.values import Column
 
 
-def collapse(cells: Cells, by: Sequence[str]) -> Cells:
+def collapse(cells: Cells, by: Sequence[Column]) -> Cells:
     """One cell for each distinct combination of these columns, in order of first appearance."""
-    pattern, count = _patterns([cells.columns[name] for name in by], len(cells))
+    pattern, count = _patterns(by, len(cells))
     if count == len(cells):
         return cells
     first = np.empty(count, np.intp)
@@ -22,13 +22,13 @@ def collapse(cells: Cells, by: Sequence[str]) -> Cells:
     return Cells(merged.columns, totals, merged.rows)
 
 
-def repeats_often(cells: Cells, by: Sequence[str]) -> bool:
+def repeats_often(cells: Cells, by: Sequence[Column]) -> bool:
     """Whether a glance at evenly spaced rows promises that collapsing will repay its cost."""
     if len(cells) <= BLOCK_ROWS:
         return False
     glance = slice(None, None, len(cells) // BLOCK_ROWS)
     size = len(cells.rows[glance])
-    return _patterns([cells.columns[name][glance] for name in by], size)[1] < size / 2
+    return _patterns([column[glance] for column in by], size)[1] < size / 2
 
 
 def _patterns(columns: Sequence[Column], size: int) -> tuple[Indices, int]:

@@ -1,7 +1,9 @@
 """The one sample that all of a study's models share."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from reportgen.arrays import Array, Indices
 from reportgen.language.expressions import Expression
@@ -48,6 +50,17 @@ class Cells:
         return [self[start : start + BLOCK_ROWS] for start in range(0, len(self), BLOCK_ROWS)]
 
 
+def join(parts: Sequence[Cells]) -> Cells:
+    """Blocks of one sample as a single block, without their copies."""
+    columns = {
+        name: replace(column, values=np.concatenate([part.columns[name].values for part in parts]))
+        for name, column in parts[0].columns.items()
+    }
+    return Cells(
+        columns, np.hstack([part.response for part in parts]), np.concatenate([part.rows for part in parts])
+    )
+
+
 @dataclass(frozen=True)
 class Dropped:
     where: int
@@ -63,6 +76,7 @@ class Counts:
     events: int
     dropped: Dropped
     missing: dict[str, int]  # Rows that lack each variable; one row may lack several.
+    subjects_missing: int  # In the incomplete rows, as far as their counts are known.
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ class Reading:
     missing: tuple[str, ...] = ()
     na_is_value: bool = False
     keep_spelling: bool = False
+    keep_zeros: bool = False  # Whether 1.1 and 1.10 are different levels.
 
 
 class Source(Protocol):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from reportgen.data.sample import Variable
+from reportgen.data.screening import refuse_stray_text
 from reportgen.data.table import Table
 from reportgen.errors import Mistake, Place, Problems, listing, suggest
 from reportgen.language.expressions import Expression
@@ -138,7 +139,7 @@ def _is_numeric(table: Table, name: str, given: VariableSpec) -> bool:
         return True
     if column.kind != "text":
         return False
-    table.refuse_stray_text(name)
+    refuse_stray_text(table, name)
     # A filter may have removed the only text, as `where: x != "<5"` does.
     return not any(math.isnan(as_number(level)) for level in column.levels or ())
 

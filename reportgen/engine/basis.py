@@ -41,14 +41,14 @@ class Basis:
 def find_basis(rows: Rows, pilot: Rows | None = None) -> Basis:
     """Cross-products settle the usual case, from the pilot alone if it can; the rest go to QR."""
     width = len(rows[0].columns)
-    if any(_well_conditioned(_cross_products(part)) for part in (pilot, rows) if part):
+    if any(is_well_conditioned(_cross_products(part)) for part in (pilot, rows) if part):
         return Basis(np.zeros(width, bool), np.eye(width), np.zeros((width, 0)), rotated=False)
 
     factor = triangular_factor(rows)
     aliased, dependencies = _find_aliased(factor)
     independent = factor[:, ~aliased]
     matrix = np.eye(width)[:, ~aliased]
-    rotated = not _well_conditioned(independent.T @ independent)
+    rotated = not is_well_conditioned(independent.T @ independent)
     if rotated:
         matrix = matrix @ np.linalg.inv(np.linalg.qr(independent, mode="r"))
     return Basis(aliased, matrix, dependencies, rotated)
@@ -89,7 +89,7 @@ def _cross_products(rows: Rows) -> Array:
     return np.asarray(sum(parallel_map(of_block, rows)))
 
 
-def _well_conditioned(products: Array) -> bool:
+def is_well_conditioned(products: Array) -> bool:
     norms = np.sqrt(np.diag(products))
     if not norms.all():
         return False

@@ -24,7 +24,10 @@ class Block:
     response: Array
 
     def where(self, keep: Mask | slice) -> "Block":
-        return Block(self.columns[:, keep], self.response[:, keep])
+        if isinstance(keep, slice):
+            return Block(self.columns[:, keep], self.response[:, keep])
+        # Indexing by a mask would store the result row by row.
+        return Block(self.columns.compress(keep, axis=1), self.response.compress(keep, axis=1))
 
 
 Rows = Sequence[Block]
@@ -60,6 +63,10 @@ def select(rows: Rows, columns: Indices) -> Rows:
     return view(rows, lambda block: Block(block.columns[chosen], block.response))
 
 
+def subset(rows: Rows, keep: Sequence[Mask]) -> Rows:
+    return view(range(len(rows)), lambda index: rows[index].where(keep[index]))
+
+
 def transform(rows: Rows, basis: Array) -> Rows:
     """The design X @ basis."""
     return view(rows, lambda block: Block(basis.T @ block.columns, block.response))
@@ -67,8 +74,15 @@ def transform(rows: Rows, basis: Array) -> Rows:
 
 def combine(columns: Array, directions: Array) -> Array:
     """X @ directions, exactly zero wherever its terms cancel: rounding's leftovers would pass for data."""
-    combined = directions.T @ columns
-    combined[np.abs(combined) < CANCELLED * (np.abs(directions.T) @ np.abs(columns))] = 0
+    largest = np.abs(directions).argmax(axis=0)
+    combined: Array = columns[largest]
+    # Most directions just pick one column, and need no product.
+    mixed = (np.count_nonzero(directions, axis=0) != 1) | (directions.sum(axis=0) != 1)
+    if mixed.any():
+        used = directions[:, mixed].any(axis=1)
+        weights, terms = directions[np.ix_(used, mixed)].T, columns[used]
+        sums = weights @ terms
+        combined[mixed] = np.where(np.abs(sums) < CANCELLED * (np.abs(weights) @ np.abs(terms)), 0, sums)
     return combined
 
 

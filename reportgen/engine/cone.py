@@ -1,9 +1,11 @@
 """The directions along which no row's likelihood falls, explored by linear programming."""
 
+import math
+
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.engine.basis import triangular_factor
+from reportgen.engine.basis import is_well_conditioned, triangular_factor
 from reportgen.engine.blocks import Block, Rows, view
 from reportgen.engine.family import Family
 from reportgen.engine.solver import ConvergenceError
@@ -52,6 +54,11 @@ class Cone:
                 return direction
             self.constraints = np.vstack([self.constraints, violated])
 
+    def limit(self, aim: Array) -> float:
+        """The infinity to which a combination, not scaled, can run; NaN if it can run to either."""
+        rises, falls = (self.furthest(sign * aim @ self.scaling) is not None for sign in (1, -1))
+        return math.nan if rises == falls else math.inf if rises else -math.inf
+
     def total_margin(self) -> Array:
         """The aim that sums the margins of all rows."""
         sums = parallel_map(lambda block: block.columns @ self.family.escape(block.response), self.rows)
@@ -87,4 +94,8 @@ def even_scaling(rows: Rows) -> Array:
 
     sizes = np.min(parallel_map(typical, rows), axis=0)
     evened = view(rows, lambda block: Block(unit_rows(block.columns / sizes[:, None]), block.response))
-    return np.asarray(np.linalg.inv(triangular_factor(evened)) / sizes[:, None])
+    factor = triangular_factor(evened)
+    # Rotating makes the program dense, and so far slower; it is done only where needed.
+    if is_well_conditioned(factor.T @ factor):
+        return np.diag(1 / sizes / np.linalg.norm(factor, axis=0))
+    return np.asarray(np.linalg.inv(factor) / sizes[:, None])

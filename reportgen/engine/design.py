@@ -1,6 +1,7 @@
 """From terms to the columns of a design matrix, coded as R's model.matrix codes them."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -61,6 +62,8 @@ def code_terms(terms: Terms, factors: Mapping[str, Factor]) -> tuple[DesignColum
             )
         columns += _cross(term, choices)
         earlier.append(set(term))
+    if repeated := [name for name, count in Counter(column.name for column in columns).items() if count > 1]:
+        raise Mistake(f'two coefficients would be called "{repeated[0]}". Rename one of their columns.')
     return tuple(columns)
 
 

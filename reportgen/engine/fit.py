@@ -3,16 +3,19 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from reportgen.arrays import Array, Mask
 from reportgen.engine.basis import Basis, find_basis, is_orthogonal
-from reportgen.engine.blocks import PILOT_STRIDE, Block, Rows, survey
+from reportgen.engine.blocks import PILOT_STRIDE, Block, Rows, combine, subset, survey
+from reportgen.engine.cone import Cone, even_scaling
 from reportgen.engine.family import Family
 from reportgen.engine.objective import Likelihood
 from reportgen.engine.separation import Separation, find_separation
 from reportgen.engine.solver import ConvergenceError, Optimum, maximize
+from reportgen.parallel import parallel_map
 
 # A fit that takes longer than this is probably running off to infinity.
 STEPS_BEFORE_DOUBT = 25
@@ -54,6 +57,22 @@ class Fit:
     def finite_coefficients(self) -> Array:
         return self.finite.basis.matrix @ self.optimum.coefficients
 
+    @cached_property
+    def open_directions(self) -> Array:
+        """Those in which the overlapping rows leave the coefficients free, aliasing apart."""
+        return self.finite.basis.dependencies[:, ~self.aliased[self.finite.basis.aliased]]
+
+    @cached_property
+    def _cone(self) -> Cone:
+        """Only the separated rows constrain the open directions, so this is far smaller than the design."""
+
+        def separated(block: Block) -> Block:
+            part = block.where(np.isinf(self.linear_predictor(block.columns)))
+            return Block(combine(part.columns, self.open_directions), part.response)
+
+        rows = parallel_map(separated, self.rows)
+        return Cone(rows, self.family, even_scaling(rows))
+
     def working(self, combination: Array) -> Array:
         """A combination of coefficients (or one in each row) as a combination of working coordinates."""
         return combination @ self.finite.basis.matrix
@@ -61,14 +80,13 @@ class Fit:
     def is_finite(self, combination: Array) -> bool:
         if self.separation is None:
             return True
-        opened = ~self.aliased[self.finite.basis.aliased]
-        return is_orthogonal(combination, self.finite.basis.dependencies[:, opened])
+        return is_orthogonal(combination, self.open_directions)
 
     def estimate(self, combination: Array) -> float:
         """Infinite under separation, or NaN where the data fix no direction. Aliased columns count as 0."""
-        if self.separation and not self.is_finite(combination):
-            return self.separation.limit(combination)
-        return float(self.working(combination) @ self.optimum.coefficients)
+        if self.is_finite(combination):
+            return float(self.working(combination) @ self.optimum.coefficients)
+        return self._cone.limit(combine(combination[:, None], self.open_directions)[:, 0])
 
     def standard_error(self, combination: Array) -> float:
         if not self.is_finite(combination):
@@ -84,17 +102,15 @@ class Fit:
         return np.where(fate == 0, linear, np.copysign(np.inf, fate))
 
 
-def fit_rows(rows: Rows, family: Family, start: Array | None = None) -> Fit:
+def fit_rows(rows: Rows, family: Family, start: Array | None = None, likely_separated: bool = False) -> Fit:
     """Raises ConvergenceError rather than return anything short of the supremum."""
     whole = pose(rows, family)
-    with suppress(ConvergenceError):
-        optimum = _quick_climb(whole, start)
-        if optimum.is_finite:
-            return Fit(rows, family, whole, whole, optimum, None)
+    if not likely_separated and (optimum := _quick_climb(whole, start)):
+        return Fit(rows, family, whole, whole, optimum, None)
 
     separation = find_separation(rows, family, ~whole.basis.aliased)
-    finite = pose(separation.overlap(rows), family) if separation else whole
-    optimum = maximize(finite.likelihood, np.zeros(finite.basis.rank))
+    finite = pose(subset(rows, separation.overlapping(rows)), family) if separation else whole
+    optimum = _quick_climb(finite, None) or maximize(finite.likelihood, np.zeros(finite.basis.rank))
     if math.isinf(optimum.inflation):
         raise ConvergenceError
     return Fit(rows, family, whole, finite, optimum, separation)
@@ -110,8 +126,8 @@ def pose(rows: Rows, family: Family) -> Problem:
     )
 
 
-def _quick_climb(problem: Problem, start: Array | None) -> Optimum:
-    """Large data start from a fit to their pilot, and borrow its curvature."""
+def _quick_climb(problem: Problem, start: Array | None) -> Optimum | None:
+    """The maximum, if it is soon proved finite. Large data start from their pilot and its curvature."""
     likelihood = problem.likelihood
     coordinates = np.zeros(problem.basis.rank) if start is None else problem.basis.coordinates(start)
     borrowed = None
@@ -127,4 +143,8 @@ def _quick_climb(problem: Problem, start: Array | None) -> Optimum:
             )
             if math.isfinite(pilot.inflation):
                 coordinates, borrowed = pilot.coefficients, PILOT_STRIDE * pilot.curvature
-    return maximize(likelihood, coordinates, borrowed=borrowed, max_steps=STEPS_BEFORE_DOUBT)
+    try:
+        optimum = maximize(likelihood, coordinates, borrowed=borrowed, max_steps=STEPS_BEFORE_DOUBT)
+    except ConvergenceError:
+        return None
+    return optimum if optimum.is_finite else None

@@ -8,7 +8,7 @@ from scipy.special import ndtri
 
 from reportgen.arrays import Array
 from reportgen.engine.basis import null_space
-from reportgen.engine.blocks import Block, combine, view
+from reportgen.engine.blocks import Block, combine, subset, view
 from reportgen.engine.fit import Fit, pose
 from reportgen.engine.objective import Likelihood
 from reportgen.engine.restriction import borrow, refit
@@ -65,12 +65,11 @@ def _path_from_zero(fit: Fit, combination: Array) -> _Path:
     held, free, across = refit(fit, combination[None])
     kept = np.append(~held.finite.basis.aliased, True)
 
-    def overlap(block: Block) -> Block:
-        columns = combine(block.columns, np.column_stack([free, across]))
-        moved = Block(columns[kept], block.response)
-        return moved.where(held.separation.fate(columns[:-1]) == 0) if held.separation else moved
-
-    problem = pose(view(fit.rows, overlap), fit.family)
+    directions = np.column_stack([free, across])[:, kept]
+    rows = subset(fit.rows, held.separation.overlapping(held.rows)) if held.separation else fit.rows
+    problem = pose(
+        view(rows, lambda block: Block(combine(block.columns, directions), block.response)), fit.family
+    )
     if problem.basis.aliased[-1]:
         raise ConvergenceError
     # The basis is triangular, so the combination still depends on the last coordinate alone.

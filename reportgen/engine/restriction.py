@@ -69,7 +69,11 @@ def refit(fit: Fit, constraints: Array) -> tuple[Fit, Array, Array]:
     free, across = null_space(constraints @ kept, fit.whole.reach @ kept)
     free, across = kept @ free, kept @ across
     rows = view(fit.rows, lambda block: Block(combine(block.columns, free), block.response))
-    return fit_rows(rows, fit.family), free, across
+    return (
+        fit_rows(rows, fit.family, likely_separated=fit.open_directions.shape[1] > len(constraints)),
+        free,
+        across,
+    )
 
 
 def borrow(fit: Fit) -> Array | None:

@@ -8,6 +8,8 @@ from reportgen.language.functions import FUNCTIONS, OPERATORS, PREFIXES
 from reportgen.language.syntax import Call, Chain, Literal, Name, Node, names_in, parse, walk
 from reportgen.language.values import Column, constant
 
+_ELSEWHERE = {"is.na": "missing", "ln": "log", "C": "factor", "min": "pmin", "max": "pmax", "cond": "if_else"}
+
 Lookup = Callable[[Name], Column]
 
 
@@ -49,7 +51,11 @@ def parse_expression(text: str) -> Expression:
 def check(node: Node, listed: bool = False) -> None:
     """Find every fault that needs no data to find."""
     if listed != (isinstance(node, Call) and node.function == "["):
-        raise Mistake('a list such as [1, 2] follows "in" or gives the breaks of cut, and goes nowhere else.')
+        if listed:
+            raise Mistake("a list is needed here, in square brackets: x in [1, 2], or cut(x, [10, 20]).")
+        raise Mistake('a list goes only after "in", or inside cut.')
+    if node == Name((".",)):
+        raise Mistake('"." is a model term on its own. To test for a missing value, write missing(x).')
     if isinstance(node, Chain):
         check(node.first)
         for operator, operand in node.rest:
@@ -66,7 +72,8 @@ def check(node: Node, listed: bool = False) -> None:
 
 def _check_call(call: Call) -> tuple[int, ...]:
     if call.function not in FUNCTIONS:
-        raise Mistake(f'no function "{call.function}". {suggest(call.function, FUNCTIONS, "functions")}')
+        meant = _ELSEWHERE.get(call.function, call.function)
+        raise Mistake(f'no function "{call.function}". {suggest(meant, FUNCTIONS, "functions")}')
     function = FUNCTIONS[call.function]
     if len(call.arguments) not in function.counts:
         raise Mistake(f"{call.text} has the wrong number of arguments. Write {function.usage}.")

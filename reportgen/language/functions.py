@@ -1,15 +1,17 @@
 """The operators and the fixed list of functions. Each works row by row."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from functools import reduce
 from itertools import pairwise
 
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.errors import Mistake, listing
-from reportgen.language.values import Column, Kind, constant, default_order, find_level, spell
+from reportgen.errors import Mistake, listing, suggest
+from reportgen.language.values import Column, Kind, as_number, default_order, find_level, spell
 
 Operation = Callable[..., Column]
 
@@ -33,21 +35,33 @@ def _numeric(function: Callable[..., Array], kind: Kind = "number") -> Operation
 def _equal(left: Column, right: Column) -> Column:
     if not (left.is_textual or right.is_textual):
         return _numeric(np.equal, "logical")(left, right)
-    left, right = left.with_levels(), right.with_levels()
-    if len(right.values) == 1 and len(right.levels or ()) == 1:
-        right = constant(_level_meant(left, right.shown(0)))
+    if len(left.values) == 1 < len(right.values):
+        left, right = right, left
+    left = left.with_levels()
+    if len(right.values) == 1 and math.isfinite(right.values[0]) and len(left.values) != 1:
+        return Column(left.look_up(_matching_levels(left, right)), "logical")
+    right = right.with_levels()
     levels = list(dict.fromkeys([*(left.levels or ()), *(right.levels or ())]))
     return _equal(Column(left.relevel(levels).values), Column(right.relevel(levels).values))
 
 
-def _level_meant(column: Column, text: str) -> str:
-    levels = column.levels or ()
-    if not column.is_textual and (position := find_level(text, levels)) is not None:
-        return levels[position]
-    # Text that misses a level only by its letter case would quietly match no row.
-    if text not in levels and (close := [level for level in levels if level.casefold() == text.casefold()]):
-        raise Mistake(f'no row has "{text}". Did you mean {listing(close)}?')
-    return text
+def _matching_levels(column: Column, value: Column) -> list[bool]:
+    """Refuses a constant that is plainly a slip, since it would quietly match no row."""
+    levels, text = column.levels or (), value.shown(0)
+    numbers = [as_number(level) for level in levels]
+    if value.kind == "number":
+        matches = [number == value.values[0] for number in numbers]
+        slip = all(map(math.isnan, numbers))
+    else:
+        position = None if column.is_textual else find_level(text, levels)
+        matches = [level == text or index == position for index, level in enumerate(levels)]
+        misspelt = get_close_matches(
+            text.casefold(), map(str.casefold, levels), 1, 0.8 if text.isalpha() else 1
+        )
+        slip = bool(misspelt) or (not column.is_textual and text[:1].isalpha())
+    if slip and levels and not any(matches):
+        raise Mistake(f'no row has "{text}". {suggest(text, levels, "values in the data")}')
+    return matches
 
 
 def _not(operand: Column) -> Column:

@@ -98,6 +98,8 @@ class _Expansion:
             return self.remove(left, self.expand(operand, not adding))
         if operator == "^":
             return _power(left, operand)
+        if operator == "or":
+            raise Mistake("random effects such as (1 | g) are not supported. A condition goes inside I().")
         if operator not in (":", "*"):
             raise Mistake(
                 f'"{operator}" has no meaning between terms. To compute with it, use I(a {operator} b).'

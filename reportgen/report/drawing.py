@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import textwrap
 import warnings
 from collections.abc import Callable, Sequence
@@ -24,6 +25,7 @@ WIDTH, HEIGHT = 3.35, 2.2  # Inches: half the width of a page's text.
 TEXT_POINTS = 8.5
 LABEL_CHARACTERS = 52
 RESIDUAL_BAND = 2
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def probability_curve(curve: Curve, label: str) -> str:
@@ -153,7 +155,7 @@ def _svg(draw: Callable[[Axes], None], x_label: str, y_label: str = "", left: fl
             buffer, metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"])
         )
     svg = buffer.getvalue()
-    return svg[svg.index("<svg") :]
+    return _NOT_XML.sub(" ", svg[svg.index("<svg") :])
 
 
 def _defaults() -> dict[Any, object]:

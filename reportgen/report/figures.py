@@ -10,7 +10,6 @@ from reportgen.report.document import Figure, text_of
 from reportgen.report.names import capitalized
 from reportgen.report.wording import Wording
 
-MOST_LEVELS_DRAWN = 12
 MOST_CELLS_UNBINNED = 30
 FEWEST_BINS = 4
 
@@ -22,7 +21,7 @@ class Gallery:
 
     @cached_property
     def curves(self) -> list[Figure]:
-        return [figure for figure in map(self._curve, self.subject.exhibits.curves.values()) if figure]
+        return list(map(self._curve, self.subject.exhibits.curves.values()))
 
     @property
     def summary_residuals(self) -> Figure:
@@ -55,7 +54,7 @@ class Gallery:
         )
         return self._figure(svg, "roc")
 
-    def _curve(self, curve: Curve) -> Figure | None:
+    def _curve(self, curve: Curve) -> Figure:
         names, name = self.words.names, curve.variable
         effect, unit = self.subject.effects[name], names.unit(name)
         axis = capitalized(names.variable(name)) + (f" ({unit})" if unit else "")
@@ -68,13 +67,10 @@ class Gallery:
             "fitted": bool(curve.fitted),
             "banded": any(not math.isnan(point.lower) for point in curve.fitted.values()),
             "others": [names.variable(other) for other in (*effect.moderators, *effect.adjusted_for)],
-            "thinned": curve.thinned,
         }
         if effect.shape != "levels":
             groups = len(curve.observed) if curve.grouped else 0
             return self._figure(drawing.probability_curve(curve, axis), "curve", groups=groups, **facts)
-        if len(curve.observed) > MOST_LEVELS_DRAWN:
-            return None
         labels = [names.value(name, level) for level, _ in curve.observed]
         svg = drawing.probability_by_level(curve, labels, self._word("probability"))
         return self._figure(svg, "levels", label=names.variable(name), **facts)

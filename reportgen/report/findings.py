@@ -76,10 +76,10 @@ def _caveats(words: Wording, brief: bool) -> list[Rich]:
 def _doubts(words: Wording) -> list[str]:
     results, doubts = words.subject.results, []
     for warning in results.warnings:
-        if isinstance(warning, MissingRows) and warning.share > MISSING_IN_HEADLINE:
-            doubts.append(
-                words.text("findings.doubt", code=warning.code, share=numbers.percent(warning.share))
-            )
+        if isinstance(warning, MissingRows):
+            if (share := max(warning.share, warning.share_of_subjects)) > MISSING_IN_HEADLINE:
+                facts = {"share": numbers.percent(share), "of_rows": share == warning.share}
+                doubts.append(words.text("findings.doubt", code=warning.code, **facts))
         elif isinstance(warning, Separated | FewEvents | LackOfFit) and warning.model == results.final:
             doubts.append(words.text("findings.doubt", code=warning.code))
     return doubts
@@ -94,14 +94,12 @@ def _facts(words: Wording, effect: Effect) -> SimpleNamespace:
             contrast.log_ratio,
             value=names.in_prose(name, contrast.value),
             setting=setting_text(words, stratum),
+            extrapolated=contrast.extrapolated,
         )
         for stratum in effect.strata
         for contrast in stratum.contrasts
         if not math.isnan(contrast.log_ratio.estimate)
     ]
-    interactions = [test.p for test in effect.interactions.values() if not math.isnan(test.p)]
-    # With several, the smallest p is corrected for having been picked (Bonferroni).
-    interacts = any(p < words.alpha / len(interactions) for p in interactions)
     span = subject.exhibits.spans.get(name)
     return SimpleNamespace(
         label=names.variable(name),
@@ -109,9 +107,7 @@ def _facts(words: Wording, effect: Effect) -> SimpleNamespace:
         shape=effect.shape,
         factor=names.is_factor(name),
         single=single,
-        causal=subject.spec.design == "randomized"
-        and bool(subject.spec.exposure)
-        and name in subject.exhibits.read,
+        causal=subject.spec.design == "randomized" and _is_exposure(words, name),
         clear=contrasts[0].log_ratio.excludes_zero if single else effect.p < words.alpha,
         p=None if math.isnan(effect.p) else words.p_is(effect.p),
         left_out=effect.left_out or not any(contrast.estimable for contrast in contrasts),
@@ -122,23 +118,30 @@ def _facts(words: Wording, effect: Effect) -> SimpleNamespace:
         determined=bool(ratios),
         adjusted=[names.variable(other) for other in effect.adjusted_for],
         moderators=[names.variable(other) for other in effect.moderators],
-        interacts=interacts,
-        interaction_p=words.p_is(interactions[0]) if len(interactions) == 1 else None,
+        interacts=effect.interaction.p < words.alpha,
+        interaction_p=None if math.isnan(effect.interaction.p) else words.p_is(effect.interaction.p),
         crude=effect.crude and _ratio(effect.crude),
         span=span
         and SimpleNamespace(
             start=numbers.measured(span.values[0]),
             end=names.value(name, span.values[1]) if effect.shape == "slope" else None,
             shares=numbers.percents(*span.probabilities),
+            rises=span.probabilities[1] > span.probabilities[0],
         ),
     )
+
+
+def _is_exposure(words: Wording, name: str) -> bool:
+    """Or made from nothing else: a score that mixes in other columns was not randomised."""
+    exposures, made = set(words.subject.spec.exposure), words.subject.exhibits.variables[name].definition
+    return name in exposures or bool(made and made.names and exposures >= set(made.names))
 
 
 def _is_near_one(ratio: Interval) -> bool:
     return abs(ratio.estimate) < 0.005 and ratio.upper - ratio.lower < 0.02
 
 
-def _ratio(ratio: Interval, **where: str) -> SimpleNamespace:
+def _ratio(ratio: Interval, **where: object) -> SimpleNamespace:
     estimate, lower, upper = numbers.ratios(ratio.estimate, ratio.lower, ratio.upper)
     return SimpleNamespace(
         estimate=estimate,

@@ -92,12 +92,16 @@ def _lines(words: Wording, effect: Effect) -> Iterator[_Line]:
         for stratum in effect.strata:
             for contrast in stratum.contrasts:
                 pair = () if per else (names.value(name, contrast.value), names.value(name, effect.baseline))
-                label = words.say("estimates.stratum", pair=pair, setting=setting_text(words, stratum))
+                label = words.say(
+                    "estimates.stratum",
+                    pair=pair,
+                    setting=setting_text(words, stratum),
+                    extrapolated=contrast.extrapolated,
+                )
                 yield _Line(label, indented=True, contrast=contrast)
-        for term, test in effect.interactions.items():
-            yield _Line(
-                styled(words.say("estimates.interaction", term=names.term(term)), "muted"), True, p=test.p
-            )
+        if not math.isnan(effect.interaction.p):
+            label = words.say("estimates.interaction", others=list(map(names.variable, effect.moderators)))
+            yield _Line(styled(label, "muted"), indented=True, p=effect.interaction.p)
     elif per:
         yield _Line(title, contrast=contrasts[0], p=effect.p)
     else:
@@ -123,5 +127,5 @@ def _row(words: Wording, line: _Line, scale: LogScale) -> Row:
         estimate, lower, upper = numbers.ratios(ratio.estimate, ratio.lower, ratio.upper)
         interval, bar = words.say("estimates.limits", lower=lower, upper=upper), scale.bar(ratio)
     counts = " / ".join(map(numbers.count, line.counts or ()))
-    p = "" if math.isnan(line.p) else words.p(line.p)
+    p = "" if math.isnan(line.p) or estimate == numbers.UNDEFINED else words.p(line.p)
     return row(line.label, counts, estimate, interval, Cell(bar=bar), p, indented=line.indented)

@@ -27,12 +27,11 @@ def read_stored(file: Path) -> dict[str, Json]:
     except (OSError, ValueError, RecursionError):
         stored = None
     if not isinstance(stored, dict) or not isinstance(stored.get("format"), int):
-        message = (
-            'this is damaged, or is not a results file. Restore it, or write it anew with "reportgen run".'
-        )
-        raise InputError(Problem(Place(str(file)), message))
+        raise _damaged(file)
     if stored["format"] > FORMAT:
         raise InputError(Problem(Place(str(file)), "a newer reportgen wrote this. Upgrade to read it."))
+    if not all(stored.get(key) for key in ("sample", "final", "models")):
+        raise _damaged(file)
     return stored
 
 
@@ -55,6 +54,11 @@ def find_drift(stored: dict[str, Json], fresh: dict[str, Json]) -> Drift:
     if added := [path for path in new if path not in old and not path.startswith("warnings.")]:
         notes.append(f"the results have new fields, such as {added[0]}")
     return Drift(changes, notes)
+
+
+def _damaged(file: Path) -> InputError:
+    message = 'this is damaged, or is not a results file. Restore it, or write it anew with "reportgen run".'
+    return InputError(Problem(Place(str(file)), message))
 
 
 def _comparable(results: dict[str, Json]) -> dict[str, Json]:

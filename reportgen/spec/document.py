@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -57,7 +57,8 @@ class Document:
         return hashlib.sha256(json.dumps(self.tree).encode()).hexdigest()
 
     def scalar(self, text: str, path: KeyPath) -> Scalar:
-        scalar = Scalar(text.strip())
+        # JSON writes an emoji as two halves, which YAML's escapes leave apart.
+        scalar = Scalar(text.strip().encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
         scalar.path = path
         return scalar
 
@@ -68,6 +69,17 @@ class Document:
             raise InputError(Problem(Place(self.file, line), message))
 
 
+class _Loader(yaml.BaseLoader):
+    """Marks every node that was written with a tag. YAML would drop the one in `where: ! smoker` unseen."""
+
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
+        tagged = getattr(self.peek_event(), "tag", None)  # type: ignore[no-untyped-call]
+        node = super().compose_node(parent, index)
+        if tagged:
+            node.tag = "!"
+        return node
+
+
 def read_document(file: Path) -> Document:
     document = Document(str(file), file.parent)
     try:
@@ -75,7 +87,7 @@ def read_document(file: Path) -> Document:
             raise _refusal(
                 document, None, f"a spec may hold at most {MAX_BYTES:,} bytes. Is this the data file?"
             )
-        root = yaml.compose(file.read_bytes(), Loader=yaml.BaseLoader)
+        root = yaml.compose(file.read_bytes(), Loader=_Loader)
     except OSError as error:
         raise _refusal(document, None, f"cannot read the spec: {error.strerror}.") from None
     except RecursionError:
@@ -97,12 +109,13 @@ def document_from_mapping(mapping: Mapping[str, object]) -> Document:
 
 def _from_yaml(node: yaml.Node, path: KeyPath, document: Document) -> Tree:
     document.note(path, node.start_mark.line + 1)
-    if node.tag not in ("tag:yaml.org,2002:str", "tag:yaml.org,2002:seq", "tag:yaml.org,2002:map"):
+    if node.tag == "!":
         document.problems.append(Problem(document.place(*path), 'a value that starts with "!" needs quotes.'))
     if isinstance(node, yaml.ScalarNode):
         return document.scalar(node.value, path)
     if isinstance(node, yaml.SequenceNode):
         return [_from_yaml(item, (*path, index), document) for index, item in enumerate(node.value)]
+    assert isinstance(node, yaml.MappingNode)
     mapping: dict[Scalar, Tree] = {}
     for key_node, value in node.value:
         line = key_node.start_mark.line + 1
@@ -110,6 +123,11 @@ def _from_yaml(node: yaml.Node, path: KeyPath, document: Document) -> Tree:
             raise _refusal(
                 document, line, 'a key must be plain text. A value that starts with "{{" needs quotes.'
             )
+        if node.flow_style and value.end_mark.index == key_node.end_mark.index:
+            _mend_split_value(
+                key_node.value, mapping, Place(document.file, line, document.place(*path).key), document
+            )
+            continue
         inner = (*path, key_node.value.strip())
         key = document.scalar(key_node.value, inner)
         if key in mapping:
@@ -122,6 +140,17 @@ def _from_yaml(node: yaml.Node, path: KeyPath, document: Document) -> Tree:
     return mapping
 
 
+def _mend_split_value(piece: str, mapping: dict[Scalar, Tree], place: Place, document: Document) -> None:
+    """Report a key with no colon, and rejoin it to the value before so that one slip gives one message."""
+    key = next(reversed(mapping), None)
+    if key is not None and isinstance(before := mapping[key], Scalar) and ":" not in piece:
+        mapping[key] = document.scalar(f"{before}, {piece}", before.path)
+        message = f'inside {{ }} a comma ends a value. Put quotes around the value of "{key}".'
+    else:
+        message = f'"{piece}" has no value. Write a colon and a space after each key.'
+    document.problems.append(Problem(place, message))
+
+
 def _from_python(value: object, path: KeyPath, document: Document) -> Tree:
     document.note(path, None)
     if isinstance(value, Mapping):
@@ -130,7 +159,7 @@ def _from_python(value: object, path: KeyPath, document: Document) -> Tree:
             document.scalar(str(inner[-1]), inner): _from_python(item, inner, document)
             for inner, item in items
         }
-    if isinstance(value, Sequence) and not isinstance(value, str):
+    if isinstance(value, Iterable) and not isinstance(value, str):
         return [_from_python(item, (*path, index), document) for index, item in enumerate(value)]
     return document.scalar(_text(value), path)
 
@@ -147,6 +176,8 @@ def _explain(error: yaml.MarkedYAMLError) -> tuple[int | None, str]:
     mark = error.context_mark if unclosed else error.problem_mark
     if "\\t" in problem:
         advice = "Indent with spaces, not tabs."
+    elif "escape" in problem or "hexadecimal" in problem:
+        advice = 'Inside double quotes a backslash is an escape: use single quotes, or "/" in a path.'
     elif unclosed:
         advice = (
             "Close each quote and bracket; inside { }, put quotes around a value that holds [ ] or a comma."

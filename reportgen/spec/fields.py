@@ -1,6 +1,7 @@
 """The types of a spec's values. Each turns text into a value, or says what it expected."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
@@ -67,7 +68,7 @@ def _column_name(value: object, info: ValidationInfo) -> str:
 
 
 def _model_name(value: object, info: ValidationInfo) -> str:
-    name, known = _scalar(value), _context(info).model_names
+    name, known = _label(value), _context(info).model_names
     if name not in known:
         raise Mistake(f'no model "{name}". {suggest(name, known, "models")}')
     return str(name)
@@ -108,10 +109,19 @@ def _per(value: object) -> float | str:
 
 
 def _label(value: object) -> str:
-    text = " ".join(_scalar(value).split())
+    text = re.sub(r"\s*\n\s*", " ", _scalar(value))
     if not 0 < len(text) <= MAX_LABEL:
         raise Mistake(f"expected from 1 to {MAX_LABEL} characters, but found {len(text)}.")
     return text
+
+
+def _missing_code(value: object) -> str:
+    code = str(_scalar(value))
+    if len(parts := code.replace(", ", " ").replace(",-", " -").split()) > 1 and not any(
+        math.isnan(as_number(part)) for part in parts
+    ):
+        raise Mistake(f"several codes go in a list: [{', '.join(parts)}].")
+    return code
 
 
 def _levels(value: object) -> object:
@@ -148,6 +158,7 @@ Markdown = Annotated[AuthorText, PlainValidator(lambda value: parse_author_text(
 ModelName = Annotated[str, PlainValidator(_model_name)]
 ModelPair = Annotated[tuple[ModelName, ModelName], BeforeValidator(_pair)]
 Final = Annotated[str | Lowest, PlainValidator(_final)]
+MissingCode = Annotated[str, PlainValidator(_missing_code)]
 MissingCodes = Annotated[
-    dict[ColumnName, Annotated[tuple[Text, ...], OneOrMany]], shorthand_for(EVERY_COLUMN)
+    dict[ColumnName, Annotated[tuple[MissingCode, ...], OneOrMany]], shorthand_for(EVERY_COLUMN)
 ]

@@ -53,10 +53,10 @@ def _explain(error: ErrorDetails) -> str:
         return str(error["ctx"]["error"])
     if kind == "missing":
         return f'"{key}" is required. Add it, as in "{_EXAMPLES[key]}".'
+    if error["loc"] == ("models",) and kind in ("dict_type", "too_short"):
+        return f'give each model a name, as in "{_EXAMPLES[key]}".'
     if kind == "extra_forbidden":
         keys = _section_at(error["loc"][:-1]).model_fields
-        if given == "" and key not in keys:
-            return f'unknown key "{key}". Inside {{ }} a comma ends a value, so put quotes around the value.'
         return f'unknown key "{key}". {suggest(key, keys, "keys here")}'
     if kind == "literal_error":
         choices = re.findall("'(.*?)'", error["ctx"]["expected"])

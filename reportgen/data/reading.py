@@ -1,0 +1,63 @@
+"""Reading the columns that a study names, and deriving the rest."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from reportgen.data.columns import match_column
+from reportgen.data.screening import refuse_mixed_case, refuse_stray_text, refuse_totals_row
+from reportgen.data.source import Reading, Source
+from reportgen.data.table import Table, tidy
+from reportgen.errors import Problems
+from reportgen.language.expressions import Expression
+from reportgen.language.values import as_number
+from reportgen.spec.document import Document
+from reportgen.spec.fields import EVERY_COLUMN
+from reportgen.spec.schema import Spec
+
+
+def read_table(spec: Spec, document: Document, source: Source, expressions: Iterable[Expression]) -> Table:
+    """Only what these expressions and the data section name is read."""
+    data = spec.data
+    later = [*expressions, *filter(None, [data.where])]
+    named = {name for expression in later for name in expression.names}
+    named.update(filter(None, [data.frequency, data.id]))
+    for name, expression in reversed(data.derive.items()):
+        named = (named - {name}) | set(expression.names)
+    matched = {name: str(match_column(name, source.header)) for name in sorted(named)}
+
+    as_text = {name for expression in (*later, *data.derive.values()) for name in expression.spelled_names()}
+    as_text |= {name for name, given in spec.variables.items() if given.is_categorical or given.scores}
+    spelled = {column for name, column in matched.items() if name in as_text or name == data.id}
+    columns, size = source.read(
+        {column: _reading(spec, name, column in spelled) for name, column in matched.items()}
+    )
+    table = Table(source, {name: tidy(columns[column]) for name, column in matched.items()}, np.arange(size))
+
+    problems = Problems()
+    if not size:
+        problems.add(document.place("data"), f"{source.name} has a header but no rows.")
+    with problems.at(document.place("data")):
+        refuse_totals_row(table)
+    for name, column in matched.items():
+        with problems.at(document.place("data")):
+            if column not in spelled:
+                refuse_stray_text(table, name)
+            if name != data.id and not (spec.variable(name).levels or spec.variable(name).scores):
+                refuse_mixed_case(table, name)
+    problems.raise_if_any()
+
+    for name, expression in data.derive.items():
+        if table.columns.keys() >= set(expression.names):  # Not so if it builds on one that failed.
+            with problems.at(document.place("data", "derive", name)):
+                table = table.adding({name: table.evaluate(expression)})
+    problems.raise_if_any()
+    return table
+
+
+def _reading(spec: Spec, name: str, keep_spelling: bool) -> Reading:
+    given = spec.variable(name)
+    codes = spec.data.missing.get(name, spec.data.missing.get(EVERY_COLUMN))
+    listed = list(given.levels or given.scores or ())
+    equal_values = len({as_number(level) for level in listed}) < len(listed)
+    return Reading(codes or (), "NA" in listed or codes == (), keep_spelling, keep_zeros=equal_values)
