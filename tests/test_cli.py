@@ -90,6 +90,19 @@ inference: {level: 95}
         (SPEC + "variables: {h: {label: H}}", 'no column "h"'),
         (SPEC + "introduction: We saw {{ sample.m }}.", 'the results have no "m"'),
         (SPEC + "title: !!python/name:os.system x", "needs quotes"),
+        (SPEC.replace("data.csv", "{file: data.csv, where: ! missing(x)}"), "needs quotes"),
+        (SPEC.replace("data.csv", "{file: data.csv, where: x != 'high'}"), 'no row has "high"'),
+        (SPEC.replace("data.csv", "{file: data.csv, where: g != 3}"), 'no row has "3"'),
+        (SPEC.replace("data.csv", "{file: data.csv, missing: -99 -98}"), "[-99, -98]"),
+        (
+            SPEC.replace("data.csv", "{file: data.csv, derive: {w: pmin(x, 3)}}"),
+            'quotes around the value of "w"',
+        ),
+        (
+            SPEC.replace("data.csv", "{file: data.csv, derive: {X: 1}}").replace("x + g", "log(.)"),
+            "on its own",
+        ),
+        (SPEC.replace("data.csv", "{file: data.csv, derive: {x: x * 2}}").replace("x + g", "X"), 'mean "x"'),
         (SPEC + "title: &a [*a]", "nested more than"),
     ],
 )
@@ -108,6 +121,9 @@ def test_a_bad_spec_is_refused_and_nothing_is_touched(command, stored, spec, wor
         (DATA + "5,1\n", "data.csv:42: the header has 3 cells"),
         (DATA + '5,a,"1\n6,b,0\n', "data.csv:42: a quote"),
         (DATA.replace("x,g,y", "x,x,y"), '2 columns are called "x"'),
+        ("x,g,y,note\n" + '1,a,0,"said\n2,b,1,\n3,a,0,5" tall\n4,b,1,\n', "data.csv:2: a quote"),
+        (DATA + "820,Total,13\n", "data.csv:42: this row is the sum"),
+        (DATA + ".,a,1\n" * 50 + "<5,a,1\n", '"<5" is not a plain number'),
         ("x,g,y\n", "no rows"),
         ("", "empty"),
     ],
@@ -160,6 +176,7 @@ def test_check_fails_on_changed_data(command, stored):
         (lambda results, model: results["provenance"].update(versions={}), 0),
         (lambda results, model: results.update(format=2), 2),
         (lambda results, model: results.clear(), 2),
+        (lambda results, model: results.pop("models"), 2),
     ],
 )
 def test_check_against_edited_results(command, stored, edit, status):

@@ -56,7 +56,7 @@ def test_only_a_randomized_exposure_gets_a_causal_verb(read, crabs):
 
 def test_adjustments_are_not_read_as_exposures_and_a_reversal_is_named(read):
     finding = read(example("death_penalty")).partition("Estimates")[0]
-    assert "reverses the direction (Simpson’s paradox): without it the odds ratio is 0.691" in finding
+    assert "reverses the estimate (Simpson’s paradox): without it the odds ratio is 0.691" in finding
     assert finding.count("victims’ race") == 1
 
 
@@ -96,6 +96,64 @@ def test_a_model_with_no_intercept_still_compares_levels(read):
     text = read(study(frame, "0 + g", response=response))
     assert "no clear association" in text
     assert re.search(r"b 10 / 100 1.00 \S+ to \S+ > 0.99", text)
+
+
+@pytest.mark.parametrize("terms", ["g * t", "g + g:t", "g:t"])
+def test_an_interaction_is_tested_alike_however_it_is_written(read, terms):
+    frame, response = table(g=list("aabb"), t=list("uvuv"), events=[20, 50, 20, 50], n=[100] * 4)
+    text = read(study(frame, terms, response=response, exposure="t"))
+    assert "no clear evidence that the association depends on g (p > 0.99)" in text
+
+
+def test_an_interaction_below_a_three_way_term_is_not_denied(read):
+    frame, response = table(
+        g=list("aabb" * 2), t=list("uv" * 4), h=list("ppppqqqq"), events=[25, 25, 25, 50] * 2, n=[100] * 8
+    )
+    assert "depended on at least one of g and h" in read(
+        study(frame, "g * t * h", response=response, exposure="t")
+    )
+
+
+def test_a_comparison_beyond_a_groups_range_is_an_extrapolation(read):
+    frame = simulate(200).assign(g=lambda d: np.where(d.z > 0, "a", "b"))
+    apart = frame.assign(x=frame.x + 20 * (frame.g == "b"))
+    assert ["extrapolation" in read(study(data, "g * x", exposure="g")) for data in (frame, apart)] == [
+        False,
+        True,
+    ]
+
+
+def test_a_rescaled_column_and_a_threshold_have_ratios_of_their_own(read, crabs):
+    text = read(study(crabs, "I(width / 2)"))
+    assert f"{math.exp(2 * 0.49723059):.2f} times the odds" in text
+    ratio = math.exp(logit(crabs, "width + I(1 * (width > 26))").params.iloc[2])
+    text = read(study(crabs, "width + wide", data={"derive": {"wide": "width > 26"}}, exposure="wide"))
+    assert f"{ratio:#.3g} times the odds" in text
+
+
+def test_the_curve_of_large_data_averages_over_everyone():
+    frame = simulate(40_000).assign(z=lambda d: d.z / 3 + d.y * (d.index % 2) + 4 * (d.index % 2))
+    fit = logit(frame, "x + z")
+    curve = study(frame, "x + z", exposure="x")._subject.exhibits.curves["x"]
+    for x, point in list(curve.fitted.items())[::10]:
+        assert point.estimate == pytest.approx(fit.predict(frame.assign(x=x)).mean(), rel=1e-3)
+
+
+def test_one_large_cell_does_not_hide_a_bad_fit():
+    frame, response = table(
+        g=list("aabb"), t=list("uvuv"), events=[20000, 400, 500, 20], n=[10**5, 1000, 1000, 100]
+    )
+    assert "lack_of_fit" in codes(study(frame, "g + t", response=response).results)
+
+
+def test_a_separated_level_does_not_hide_a_bad_fit():
+    frame = simulate(2000).assign(g=lambda d: d.z > 1, y=lambda d: (d.x.abs() + d.z / 3 > 0.7) & ~d.g)
+    assert {"separation", "lack_of_fit"} <= codes(study(frame, "x + g").results)
+
+
+def test_subjects_lost_in_a_few_rows_reach_the_headline(read):
+    frame, response = table(x=[*range(19), None], events=[5] * 20, n=[10] * 19 + [190])
+    assert "50% of the subjects were left out" in read(study(frame, "x", response=response))
 
 
 def test_an_empty_cell_gives_no_ratio(read):

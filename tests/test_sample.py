@@ -38,6 +38,7 @@ def names(results):
         (["EU", "NA", "None"], {}, ["g[None]"]),
         (["TRUE", "false", " True"], {}, ["g"]),
         (["true", "false"], {"reference": True}, ["g[false]"]),
+        (["1.1", "1.10"], {"levels": ["1.1", "1.10"]}, ["g[1.10]"]),
         (["a", "A"], {"levels": ["a", "A"]}, ["g[A]"]),
     ],
 )
@@ -54,6 +55,10 @@ def test_missing_numbers_and_codes(analyse):
     assert "missing_rows" in codes(results)
 
 
+def test_a_missing_code_in_curly_quotes_still_matches(analyse):
+    assert names(analyse(["a", "b", "withheld"], data={"missing": ["“withheld”"]})) == ["g[b]"]
+
+
 def test_an_empty_list_of_codes_makes_na_a_value(analyse):
     assert names(analyse(["EU", "NA"], data={"missing": []})) == ["g[NA]"]
 
@@ -64,6 +69,16 @@ def test_a_filter_can_remove_the_text_from_a_column_of_numbers(analyse):
 
 def test_a_name_matches_in_another_letter_case(analyse):
     assert names(analyse(["1", "2"], "G")) == ["G"]
+
+
+def test_settings_hold_in_whichever_letter_case_the_column_is_named(analyse):
+    results = analyse(["1", "2", "9"], "G", data={"missing": {"g": [9]}}, variables={"g": {"reference": 2}})
+    assert names(results) == ["G[1]"]
+
+
+def test_a_categorical_is_typed_as_a_file_would_be():
+    frame = pd.DataFrame({"g": pd.Categorical([-99, 1, 2] * 4), "y": [0, 1, 1, 0] * 3, "unused": [[1]] * 12})
+    assert names(study(frame, "g", data={"missing": {-99.0}}).results) == ["g[2]"]
 
 
 def test_scores_enter_terms_but_filters_see_levels():

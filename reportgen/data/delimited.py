@@ -82,7 +82,7 @@ class CsvFile:
             )
             raise self._error(line, message) from None
         except UnicodeDecodeError:
-            raise self._error(None, "this is not UTF-8 text. Save it as CSV with UTF-8 encoding.") from None
+            raise self._error(None, "this is not UTF-8 text. Save it as CSV, with UTF-8 encoding.") from None
 
     def _refuse_malformed(self) -> None:
         for line, record in self._records(strict=True):

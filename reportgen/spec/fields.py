@@ -115,8 +115,13 @@ def _label(value: object) -> str:
     return text
 
 
+def _text(value: object) -> str:
+    """Without the quotes that a word processor curled, which would keep it from matching any cell."""
+    return re.sub(r"^[“‘](.*)[”’]$", r"\1", str(_scalar(value)))
+
+
 def _missing_code(value: object) -> str:
-    code = str(_scalar(value))
+    code = _text(value)
     if len(parts := code.replace(", ", " ").replace(",-", " -").split()) > 1 and not any(
         math.isnan(as_number(part)) for part in parts
     ):
@@ -145,7 +150,7 @@ def shorthand_for(key: str) -> BeforeValidator:
 
 
 OneOrMany = BeforeValidator(_one_or_many)
-Text = Annotated[str, PlainValidator(lambda value: str(_scalar(value)))]
+Text = Annotated[str, PlainValidator(_text)]
 Label = Annotated[str, PlainValidator(_label)]
 Number = Annotated[float, PlainValidator(_number)]
 Confidence = Annotated[Number, AfterValidator(_confidence)]
