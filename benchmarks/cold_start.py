@@ -1,5 +1,6 @@
 """A cold run of the crabs study, to HTML and PDF, beside merely importing the usual libraries."""
 
+import compileall
 import statistics
 import subprocess
 import sys
@@ -8,7 +9,8 @@ import time
 from pathlib import Path
 
 REPEATS = 15
-SPEC = Path(__file__).parent.parent / "analyses" / "crabs.yaml"
+ROOT = Path(__file__).parent.parent
+SPEC = ROOT / "analyses" / "crabs.yaml"
 
 
 def seconds(command):
@@ -18,6 +20,7 @@ def seconds(command):
 
 
 if __name__ == "__main__":
+    compileall.compile_dir(ROOT / "reportgen", quiet=1)  # As pip does, except in an editable install.
     with tempfile.TemporaryDirectory() as out:
         run = [Path(sys.executable).with_name("reportgen"), "run", SPEC, "--out", out]
         imports = [sys.executable, "-c", "import pandas, scipy.special, matplotlib.figure"]

@@ -92,7 +92,7 @@ def check(specs: Specs, out: Out = Path("outputs")) -> None:
 
 def main() -> None:
     # Imports allocate much and free nothing, so collecting during them only costs time.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     try:
         app()
     finally:

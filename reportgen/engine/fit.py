@@ -19,7 +19,8 @@ from reportgen.parallel import parallel_map
 
 # A fit that takes longer than this is probably running off to infinity.
 STEPS_BEFORE_DOUBT = 25
-PILOT_TOLERANCE = 0.5
+# Near enough that the pilot's curvature errs mainly by sampling. A step on it is cheap beside a full pass.
+PILOT_TOLERANCE = 0.05
 
 
 @dataclass(frozen=True)
