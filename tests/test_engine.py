@@ -133,3 +133,11 @@ def test_the_later_of_dependent_columns_is_aliased(origin):
     assert results["models"]["main"]["coefficients"]["z"]["estimate"] is None
     assert results["models"]["main"]["loglik"] == approx(peer(frame, "xz").llf)
     assert codes(results) == {"aliased"}
+
+
+@pytest.mark.parametrize("linear", [-700, -40, -36.5, -25, -3, 0, 1e-9, 3, 25, 36.5, 40, 700])
+def test_the_log_likelihood_keeps_its_digits_in_both_tails(linear):
+    trials = 1e12
+    response = np.array([[trials * (linear > 0)], [trials]])
+    loglik, _, _ = Binomial().derivatives(np.array([linear], float), response, curvature=False)
+    assert loglik == pytest.approx(-trials * np.logaddexp(0, -abs(linear)), rel=1e-13, abs=0)

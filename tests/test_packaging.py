@@ -18,15 +18,25 @@ def test_the_wheel_runs_a_study_without_the_checkout(tmp_path):
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "installed")
     # Python looks in the working folder first, so this imports the wheel's copy.
     script = (
-        "import sys, reportgen, reportgen.templates as templates\n"
+        "import sys, reportgen, reportgen.report.templating as templating\n"
         "reportgen.analyze(sys.argv[1]).write('out')\n"
-        "print(templates.__file__, 'pandas' in sys.modules)"
+        "print(templating.FOLDER, 'pandas' in sys.modules)"
     )
     command = [sys.executable, "-c", script, ROOT / "analyses" / "sore_throat.yaml"]
     done = subprocess.run(command, cwd=tmp_path / "installed", check=True, capture_output=True, text=True)
     assert done.stdout.startswith(str(tmp_path / "installed"))
     assert done.stdout.endswith("False\n")  # Importing pandas would slow every run.
     assert (tmp_path / "installed/out/sore_throat/summary.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_manuals_python_example_runs_in_a_checkout_that_is_not_the_installed_one(tmp_path):
+    for folder in ("reportgen", "templates", "analyses"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    manual = (ROOT / "docs" / "usage.md").read_text(encoding="utf-8")
+    (example,) = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    (tmp_path / "templates/html/page.css").write_text("/* this checkout */")
+    subprocess.run([sys.executable, "-c", example], cwd=tmp_path, check=True)
+    assert "/* this checkout */" in (tmp_path / "outputs/crabs/summary.html").read_text(encoding="utf-8")
 
 
 def test_the_readme_shows_the_crabs_spec_as_it_is():

@@ -24,8 +24,9 @@ class Binomial:
         events, trials = response
         odds = np.exp(np.copysign(linear, -1.0))
         surprises = trials * ~np.signbit(linear) - events
-        loglik = -float(trials @ np.log1p(odds) + surprises @ linear)
         total = 1 + odds
+        # log1p(odds), which is slow: the logarithm, less what rounding added to its argument.
+        loglik = -float(trials @ (np.log(total) - (total - 1 - odds)) + surprises @ linear)
         expected = trials * odds / total
         return loglik, np.copysign(expected, linear) - surprises, expected / total if curvature else None
 

@@ -1,19 +1,22 @@
 """The Jinja environment, and the theme that every format shares."""
 
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 import yaml
-from jinja2 import PackageLoader, StrictUndefined, select_autoescape
+from jinja2 import FileSystemLoader, StrictUndefined, select_autoescape
 from jinja2.sandbox import SandboxedEnvironment
 
-PACKAGE = "reportgen.templates"
+_PACKAGE = Path(__file__).parent.parent
+# A wheel holds the templates inside the package. A checkout holds them beside it, and Python started in a
+# checkout imports that copy even if a wheel is installed.
+FOLDER = (_PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent) / "templates"
 
 
 @cache
 def environment() -> SandboxedEnvironment:
     return SandboxedEnvironment(
-        loader=PackageLoader(PACKAGE, ""),
+        loader=FileSystemLoader(FOLDER),
         autoescape=select_autoescape(disabled_extensions=["typ.j2", "css"], default=True),
         undefined=StrictUndefined,
         auto_reload=False,
@@ -23,7 +26,7 @@ def environment() -> SandboxedEnvironment:
 
 @cache
 def values_in(name: str) -> dict[str, str]:
-    return dict(yaml.load(files(PACKAGE).joinpath(name).read_bytes(), Loader=yaml.BaseLoader))
+    return dict(yaml.load((FOLDER / name).read_bytes(), Loader=yaml.BaseLoader))
 
 
 def theme() -> dict[str, str]:
