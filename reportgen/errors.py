@@ -1,9 +1,13 @@
 """Faults in what the user supplied, each with its place and its remedy."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -67,6 +71,16 @@ class Problems:
                 yield
         except InputError as error:
             self.found.extend(error.problems)
+
+    def each(
+        self, named: Mapping[str, Item], work: Callable[[Item], Result], place: Callable[[str], Place]
+    ) -> dict[str, Result]:
+        """The results for those items that have no fault."""
+        results = {}
+        for name, item in named.items():
+            with self.at(place(name)):
+                results[name] = work(item)
+        return results
 
     def error(self) -> InputError:
         return InputError(*sorted(self.found, key=lambda found: (found.place.file, found.place.line or 0)))

@@ -1,6 +1,7 @@
 """The one `map` that all parallel work goes through."""
 
 import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -9,23 +10,46 @@ from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
+from reportgen.progress import progress
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_WORKER = "reportgen-worker"
 
 
 def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """Apply `function` to each item. Results keep the items' order, so sums of them never vary."""
     workers = min(len(items), core_count())
-    if workers <= 1:
+    # Inside a worker, every core is taken already.
+    if workers <= 1 or threading.current_thread().name.startswith(_WORKER):
         return [function(item) for item in items]
+
+    stopped = threading.Event()
 
     def work(worker: int) -> list[Result]:
         # One task per worker: a future per item would cost as much as a block's arithmetic.
         share = range(worker * len(items) // workers, (worker + 1) * len(items) // workers)
-        return [function(items[index]) for index in share]
+        return [function(items[index]) for index in share if not stopped.is_set()]
 
-    with ThreadPoolExecutor(workers) as pool:
-        return [result for share in pool.map(work, range(workers)) for result in share]
+    with ThreadPoolExecutor(workers, _WORKER) as pool:
+        try:
+            return [result for share in pool.map(work, range(workers)) for result in share]
+        finally:
+            stopped.set()  # After an error or Ctrl-C, the other workers do not finish their shares.
+
+
+def tracked_map(
+    label: str, function: Callable[[Item], Result], items: Sequence[Item], threads: bool = True
+) -> list[Result]:
+    """`parallel_map` for tasks that may take long together. Tiny tasks are quicker without `threads`."""
+    with progress(label, len(items)) as advance:
+
+        def tracked(item: Item) -> Result:
+            result = function(item)
+            advance()
+            return result
+
+        return parallel_map(tracked, items) if threads else list(map(tracked, items))
 
 
 def core_count() -> int:

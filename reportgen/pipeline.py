@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from reportgen.analysis.models import fit_models
+from reportgen.analysis.fitting import fit_models
 from reportgen.analysis.questions import answer_questions
 from reportgen.analysis.results import to_json
 from reportgen.data.loading import load_sample
@@ -78,10 +78,8 @@ def analyze(spec: str | os.PathLike[str] | Mapping[str, object], data: "pd.DataF
     typed, source = open_source(validate(document), _frame_source(data))
     with single_threaded_blas(), located(document.place("models")):
         sample = load_sample(typed, document, source)
-        models = fit_models(sample, document)
-        results, exhibits = answer_questions(
-            typed, document, sample, models, record_provenance(document, source)
-        )
+        fitted = fit_models(typed, document, sample)
+        results, exhibits = answer_questions(typed, document, fitted, record_provenance(document, source))
     introduction = fill_introduction(typed, document, results)
     data_file = Path(source.name).name if data is None else None
     subject = Subject(typed, results, exhibits, introduction, path.name if path else None, data_file)

@@ -1,20 +1,22 @@
 """One model from a DataFrame, with no spec and no report."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from reportgen.analysis.estimates import estimate_coefficients
-from reportgen.analysis.models import Model, fit_models
+from reportgen.analysis.fitting import fit_models
+from reportgen.analysis.inference import UNDEFINED
+from reportgen.analysis.models import Model
 from reportgen.data.frame import Frame
 from reportgen.data.loading import load_sample
 from reportgen.data.opening import open_source
 from reportgen.data.sample import Counts
-from reportgen.engine.profile import profile_limits
 from reportgen.errors import Place, located
 from reportgen.language.syntax import parse_formula
-from reportgen.parallel import single_threaded_blas
+from reportgen.parallel import single_threaded_blas, tracked_map
 from reportgen.spec.document import document_from_mapping
 from reportgen.spec.validation import validate
 
@@ -26,28 +28,33 @@ class Regression:
     coefficients: pd.DataFrame
     loglik: float
     sample: Counts
+    errors: str  # What "auto" settled on.
     _model: Model
 
     def intervals(self, level: float = 0.95) -> pd.DataFrame:
-        """Profile-likelihood limits, `lower` and `upper`."""
+        """`lower` and `upper`: from the profile likelihood or, with robust or cluster errors, Wald's."""
         if not 0.5 <= level < 1:
             raise ValueError(f"level must be at least 0.5 and below 1, such as 0.95, not {level}")
-        model, fit = self._model, self._model.fit
+        model = replace(self._model, inference=replace(self._model.inference, level=level))
+        fit = model.fit
+
+        def limits(column: int) -> tuple[float, float]:
+            found = UNDEFINED if fit.aliased[column] else model.interval(model.formula.unit(column))
+            return found.lower, found.upper
+
         with single_threaded_blas(), located(Place("formula")):
             # The columns were never copied, and before pandas 3 an edit to the frame changes them too.
             value = fit.finite.likelihood.at(fit.optimum.coefficients, curvature=False).value
             if not math.isclose(value, fit.optimum.value, rel_tol=1e-9, abs_tol=1e-9):
                 raise ValueError("the DataFrame has been edited since it was fitted; fit it again")
-            limits = [
-                (math.nan, math.nan) if aliased else profile_limits(fit, model.unit(column), level)
-                for column, aliased in enumerate(fit.aliased)
-            ]
-        return pd.DataFrame(limits, index=self.coefficients.index, columns=["lower", "upper"])
+            found = tracked_map("Intervals", limits, range(len(fit.aliased)), model.is_large)
+        return pd.DataFrame(found, index=self.coefficients.index, columns=["lower", "upper"])
 
     def __repr__(self) -> str:
         missing = self.sample.dropped.missing
         left_out = f" ({missing:,} rows with missing values left out)" if missing else ""
-        return f"Logistic regression on {self.sample.n:,} subjects{left_out}\n{self.coefficients}"
+        kind = f"{self._model.formula.family.link.name} link, {self.errors} errors"
+        return f"Binomial regression ({kind}) on {self.sample.n:,} subjects{left_out}\n{self.coefficients}"
 
 
 def fit(
@@ -57,10 +64,13 @@ def fit(
     *,
     trials: str | None = None,
     frequency: str | None = None,
+    link: str = "logit",
+    offset: str | None = None,
+    errors: str | Mapping[str, str] = "auto",
 ) -> Regression:
     """Fit `"y ~ a + b"`. The left side is the event or, given `trials`, the number of events.
 
-    Raises InputError for a bad formula or bad data.
+    The keywords mean what they do in a spec. Raises InputError for a bad formula or bad data.
     """
     with located(Place("formula")):
         left, terms = parse_formula(formula)
@@ -68,15 +78,16 @@ def fit(
         {
             "data": {"frequency": frequency},
             "response": {"events": left, "trials": trials} if trials else {"event": left},
-            "models": {"fit": {"terms": terms, "family": family}},
+            "models": {"fit": {"terms": terms, "family": family, "link": link, "offset": offset}},
+            "inference": {"errors": errors},
         }
     )
     document.file, document.lines = "formula", {}  # Messages must not cite keys that the caller never wrote.
     with single_threaded_blas():
         spec, source = open_source(validate(document), Frame(frame))
         sample = load_sample(spec, document, source, exact_cells=False)
-        (model,) = fit_models(sample, document).values()
+        (model,) = fit_models(spec, document, sample).models.values()
         estimates = estimate_coefficients(model)
     rows = [(coefficient.estimate, coefficient.se) for coefficient in estimates.values()]
     table = pd.DataFrame(rows, index=list(estimates), columns=["estimate", "se"])
-    return Regression(table, model.fit.loglik, sample.counts, model)
+    return Regression(table, model.fit.loglik, sample.counts, model.inference.errors, model)

@@ -17,8 +17,9 @@ import reportgen
 from reportgen import parallel
 from reportgen.engine.binomial import Binomial
 from reportgen.engine.blocks import Block
+from reportgen.engine.failures import ConvergenceError
 from reportgen.engine.fit import pose
-from reportgen.engine.solver import ConvergenceError, maximize
+from reportgen.engine.solver import maximize
 
 CHI_SQUARE = 3.841458820694124
 LARGE = 90_000  # Enough blocks for threads, a pilot and borrowed curvature.

@@ -37,7 +37,7 @@ def field(tree, path):
         ("death_penalty", "models/both/deviance", 0.37983781),
         ("death_penalty", "models/both/bic", 438.49622),
         ("death_penalty", "comparisons/victim vs both/statistic", 5.0142012),
-        ("death_penalty", "diagnostics/residuals/2/deviance", -0.60535029),
+        ("death_penalty", "diagnostics/influence/2/deviance", -0.60535029),
         # Agresti (2007), section 5.2.2.
         ("azt", "models/main/coefficients/azt[immediate]/estimate", -0.71945991),
         ("azt", "models/main/coefficients/azt[immediate]/lower", -1.2773031),

@@ -180,7 +180,7 @@ def test_a_case_control_study_shows_no_probability_or_intercept(read, crabs):
 def test_doubts_stand_in_the_headline(read):
     frame, response = table(x=[1, 2, 3, 4, None], events=[10, 80, 20, 90, 5], n=[100] * 5)
     analysed = study(frame, "x", response=response)
-    assert "but 20% of the rows were left out for missing values and the model fits poorly." in read(analysed)
+    assert "but 20% of the rows were left out for missing values, the model fits poorly" in read(analysed)
     assert "lack_of_fit" in codes(analysed.results)
 
 

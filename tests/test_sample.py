@@ -124,7 +124,7 @@ def test_a_third_outcome_is_reported():
 def test_residuals_go_by_id():
     frame = pd.DataFrame({"site": ["007", "008"], "events": [1, 9], "n": [10, 10]})
     results = study(frame, "1", data={"id": "site"}, response={"events": "events", "trials": "n"}).results
-    assert results["diagnostics"]["residuals"]["007"]["pearson"] == approx(-4 / math.sqrt(2.5))
+    assert results["diagnostics"]["influence"]["007"]["pearson"] == approx(-4 / math.sqrt(2.5))
 
 
 def test_pandas_own_types_and_their_missing_values():

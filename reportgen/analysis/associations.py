@@ -1,31 +1,29 @@
-"""Does a variable matter at all, and does its odds ratio depend on others?
+"""Does a variable matter at all, and does its association depend on others?
 
-Both are likelihood-ratio tests against a model built by holding variables at one value. Dropping terms would
-not do: in `0 + g` that tests whether every probability is a half, and in `g + g:t` whether t matters at all.
+Both are tests against a model built by holding variables at one value. Dropping terms would not do: in
+`0 + g` that tests whether every probability is a half, and in `g + g:t` whether t matters at all.
 """
 
-import math
 from collections.abc import Callable
 
 import numpy as np
 
-from reportgen.analysis.inference import ChiSquareTest, chi_square_test
+from reportgen.analysis.inference import NO_TEST, ModelTest
+from reportgen.analysis.nesting import nested_test
 from reportgen.analysis.variables import ModelVariables
 from reportgen.arrays import Array
 from reportgen.data.sample import Cells
-from reportgen.engine.basis import find_basis
-from reportgen.engine.blocks import Block, Rows, view
+from reportgen.engine.blocks import view
+from reportgen.engine.failures import InfeasibleError
 from reportgen.engine.fit import fit_rows
 from reportgen.parallel import parallel_map
 
-NO_TEST = ChiSquareTest(math.nan, 0, math.nan)
 
-
-def association_test(name: str, variables: ModelVariables) -> ChiSquareTest:
+def association_test(name: str, variables: ModelVariables) -> ModelTest:
     return _against(variables, _without(name, variables))
 
 
-def interaction_test(name: str, variables: ModelVariables) -> ChiSquareTest:
+def interaction_test(name: str, variables: ModelVariables) -> ModelTest:
     """Against the model that is a function of this variable plus a function of the others."""
     rest, own = _without(name, variables), variables.columns_of(name)
     held = {other: variables.typical_values(other)[-1] for other in variables.moderators(name)}
@@ -38,16 +36,13 @@ def _without(name: str, variables: ModelVariables) -> Callable[[Cells], Array]:
     return lambda cells: variables.matrix(cells, held)[present]
 
 
-def _against(variables: ModelVariables, design: Callable[[Cells], Array]) -> ChiSquareTest:
+def _against(variables: ModelVariables, design: Callable[[Cells], Array]) -> ModelTest:
     """There is no test if the smaller model is undefined or, as for `x:z` alone, not nested."""
-    model = variables.model
-
-    def rows(columns: Callable[[Cells], Array]) -> Rows:
-        return view(variables.sample.blocks, lambda cells: Block(columns(cells), cells.response))
-
-    if not all(parallel_map(lambda block: bool(np.isfinite(block.columns).all()), rows(design))):
+    model, formula = variables.model, variables.model.formula
+    rows = view(variables.sample.blocks, lambda cells: formula.with_matrix(cells, design(cells)))
+    if not all(parallel_map(lambda block: bool(np.isfinite(block.columns).all()), rows)):
         return NO_TEST
-    if find_basis(rows(lambda cells: np.vstack([model.matrix(cells), design(cells)]))).rank > model.fit.rank:
+    try:
+        return nested_test(model, fit_rows(rows, formula.family)) or NO_TEST
+    except InfeasibleError:
         return NO_TEST
-    smaller = fit_rows(rows(design), model.fit.family)
-    return chi_square_test(max(0.0, 2 * (model.fit.loglik - smaller.loglik)), model.fit.rank - smaller.rank)

@@ -1,17 +1,18 @@
 """What must the reader be warned of? Each warning is a value, with the code that results.json gives it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from reportgen.analysis.estimates import ModelSummary
-from reportgen.analysis.goodness import Goodness
 from reportgen.analysis.models import Model
+from reportgen.arrays import Array, Mask
 from reportgen.data.sample import Sample
 from reportgen.engine.blocks import Block
 from reportgen.parallel import parallel_map
 
+FEWEST_CLUSTERS = 30
 EVENTS_PER_SLOPE = 10
 
 
@@ -58,7 +59,49 @@ class PooledOutcome:
     values: tuple[str, ...]
 
 
-Caution = Separated | Aliased | FewEvents | LackOfFit | MissingRows | PooledOutcome
+@dataclass(frozen=True)
+class Boundary:
+    code: str = field(default="boundary", init=False)
+    model: str
+    subjects: int  # Those whose fitted probability is exactly 0 or 1.
+
+
+@dataclass(frozen=True)
+class Overdispersion:
+    code: str = field(default="overdispersion", init=False)
+    model: str
+    dispersion: float
+
+
+@dataclass(frozen=True)
+class FewClusters:
+    code: str = field(default="few_clusters", init=False)
+    clusters: int
+
+
+@dataclass(frozen=True)
+class Nonlinear:
+    code: str = field(default="nonlinear", init=False)
+    model: str
+    variables: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Influential:
+    code: str = field(default="influential", init=False)
+    model: str
+    row: str
+
+
+@dataclass(frozen=True)
+class Extrapolation:
+    code: str = field(default="extrapolation", init=False)
+    names: tuple[str, ...]  # Of predictions and contrasts.
+
+
+OfSample = MissingRows | PooledOutcome | FewClusters | Extrapolation
+OfModel = Separated | Aliased | Boundary | FewEvents | LackOfFit | Overdispersion | Nonlinear | Influential
+Caution = OfSample | OfModel
 
 
 @dataclass(frozen=True)
@@ -68,11 +111,12 @@ class SampleSize:
     per_slope: float
 
 
-def sample_size(model: Model, sample: Sample) -> SampleSize:
-    rarer = min(sample.counts.events, sample.counts.n - sample.counts.events)
+def sample_size(model: Model) -> SampleSize:
+    counts, terms = model.sample.counts, model.formula.terms
+    rarer = min(counts.events, counts.n - counts.events)
     # In `0 + g` the factor's columns stand in for the intercept.
-    constant = model.terms.intercept or any(
-        len(term) == 1 and sample.variables[term[0]].levels for term in model.terms.terms
+    constant = terms.intercept or any(
+        len(term) == 1 and model.sample.variables[term[0]].levels for term in terms.terms
     )
     slopes = model.fit.rank - constant
     return SampleSize(rarer, slopes, rarer / slopes if slopes else math.inf)
@@ -91,26 +135,27 @@ def sample_cautions(sample: Sample) -> list[Caution]:
     return cautions
 
 
-def model_cautions(model: Model, summary: ModelSummary) -> list[Caution]:
-    fit, names = model.fit, np.array(list(summary.coefficients))
+def model_cautions(name: str, model: Model) -> list[Caution]:
+    fit, columns = model.fit, model.formula.columns
+
+    def subjects(among: Callable[[Array], Mask]) -> int:
+        def of_block(block: Block) -> float:
+            return float(block.response[1] @ among(fit.linear_predictor(block)))
+
+        return int(sum(parallel_map(of_block, fit.rows)))
+
     cautions: list[Caution] = []
     if fit.separation:
-
-        def separated(block: Block) -> float:
-            return float(block.response[1] @ np.isinf(fit.linear_predictor(block.columns)))
-
-        unbounded = np.isnan([coefficient.se for coefficient in summary.coefficients.values()]) & ~fit.aliased
-        subjects = int(sum(parallel_map(separated, fit.rows)))
-        cautions.append(Separated(model.name, tuple(names[unbounded].tolist()), subjects))
+        unbounded = [
+            index
+            for index in np.flatnonzero(~fit.aliased).tolist()
+            if not fit.is_finite(model.formula.unit(index))
+        ]
+        cautions.append(
+            Separated(name, tuple(columns[index].name for index in unbounded), subjects(np.isinf))
+        )
     if fit.aliased.any():
-        cautions.append(Aliased(model.name, tuple(names[fit.aliased].tolist())))
-    return cautions
-
-
-def final_cautions(name: str, size: SampleSize, goodness: Goodness) -> list[Caution]:
-    cautions: list[Caution] = []
-    if size.per_slope < EVENTS_PER_SLOPE:
-        cautions.append(FewEvents(name, size.rarer_outcome, size.slopes))
-    if goodness.verdict == "failed":
-        cautions.append(LackOfFit(name))
+        cautions.append(Aliased(name, tuple(columns[index].name for index in np.flatnonzero(fit.aliased))))
+    if fit.on_boundary:
+        cautions.append(Boundary(name, subjects(fit.family.touches)))
     return cautions

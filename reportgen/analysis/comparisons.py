@@ -2,26 +2,25 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
-import numpy as np
-
 from reportgen.analysis.estimates import ModelSummary, summarize
-from reportgen.analysis.inference import chi_square_test
-from reportgen.analysis.models import Model, design_rows, intercept_only
-from reportgen.data.sample import Sample
-from reportgen.engine.basis import find_basis
+from reportgen.analysis.models import Model
+from reportgen.analysis.nesting import nested_test
+from reportgen.engine.failures import InfeasibleError
 from reportgen.language.terms import Terms
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """A likelihood-ratio test if the models are nested; differences are the second's less the first's."""
+    """A test if the models are nested; differences are the second's less the first's."""
 
     statistic: float
     df: int | None
     p: float
+    df_denominator: int | None
     delta_aic: float
     delta_bic: float
 
@@ -37,16 +36,18 @@ class Step:
 
 
 def analysis_of_deviance(
-    models: Mapping[str, Model], summaries: Mapping[str, ModelSummary], sample: Sample
+    models: Mapping[str, Model], summaries: Mapping[str, ModelSummary]
 ) -> tuple[Step, ...]:
-    rows = [(model, summaries[name]) for name, model in models.items()]
-    if rows[0][0].terms.intercept and all(model.terms.terms for model in models.values()):
-        baseline = intercept_only(rows[0][0])
-        rows.insert(0, (baseline, summarize(baseline, sample, "1")))
-    changes = [compare(first, second, before, after) for (first, before), (second, after) in pairwise(rows)]
+    rows = [(name, model, summaries[name]) for name, model in models.items()]
+    first = rows[0][1]
+    if first.formula.terms.intercept and all(model.formula.terms.terms for model in models.values()):
+        with suppress(InfeasibleError):  # An offset may need a slope to keep it within the link's bounds.
+            baseline = first.relative(first.design.recoded(first.formula, first.formula.terms.only(())))
+            rows.insert(0, ("", baseline, summarize(baseline, "1", rows[0][2].offset)))
+    changes = [compare(one, other, before, after) for (_, one, before), (_, other, after) in pairwise(rows)]
     return tuple(
-        Step(model.name, model.terms, summary, change)
-        for (model, summary), change in zip(rows, [None, *changes], strict=True)
+        Step(name, model.formula.terms, summary, change)
+        for (name, model, summary), change in zip(rows, [None, *changes], strict=True)
     )
 
 
@@ -54,17 +55,7 @@ def compare(first: Model, second: Model, before: ModelSummary, after: ModelSumma
     """Agresti (2007), section 5.1.4."""
     deltas = after.aic - before.aic, after.bic - before.bic
     smaller, larger = sorted((first, second), key=lambda model: model.fit.rank)
-    if not _spans(larger, smaller):
-        return Comparison(math.nan, None, math.nan, *deltas)
-    df = larger.fit.rank - smaller.fit.rank
-    # Rounding can leave the larger model a hair below the smaller one.
-    test = chi_square_test(max(0.0, 2 * (larger.fit.loglik - smaller.fit.loglik)) if df else 0.0, df)
-    return Comparison(test.statistic, df, test.p, *deltas)
-
-
-def _spans(larger: Model, smaller: Model) -> bool:
-    """By the columns' span, not their names: an indicator of one colour is nested in the factor."""
-    extra = np.setdiff1d(smaller.positions, larger.positions)
-    if not len(extra):
-        return True
-    return find_basis(design_rows(larger.shared, np.append(larger.positions, extra))).rank == larger.fit.rank
+    alike = (first.formula.family, first.formula.offset) == (second.formula.family, second.formula.offset)
+    if alike and (test := nested_test(larger, smaller.fit, known=larger.formula.holds(smaller.formula))):
+        return Comparison(test.statistic, test.df, test.p, test.df_denominator, *deltas)
+    return Comparison(math.nan, None, math.nan, None, *deltas)

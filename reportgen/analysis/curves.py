@@ -1,18 +1,13 @@
-"""What does the model say across the range of one variable?
+"""What does the model say across the range of one variable?"""
 
-Probabilities are standardised: the mean, over the sample, of what each subject's would be at that value.
-"""
-
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
-from reportgen.analysis.effects import Effect, is_estimable
-from reportgen.analysis.inference import Interval, wald_interval
-from reportgen.analysis.models import FAMILY
+from reportgen.analysis.effects import Effect
+from reportgen.analysis.inference import Interval
+from reportgen.analysis.standardize import averages, is_determined, set_to
 from reportgen.analysis.tally import Tally
 from reportgen.analysis.variables import ModelVariables, Setting
 from reportgen.arrays import Array
@@ -22,8 +17,10 @@ from reportgen.language.values import Column
 from reportgen.parallel import parallel_map
 
 GRID_POINTS = 41
-WIDEST_BIN = 0.002  # On the scale of the log odds.
+GROUP_GRID_POINTS = 21
+WIDEST_BIN = 0.002  # On the scale of the link.
 MOST_LEVELS = 12
+MOST_GROUPS = 6
 OBSERVED_GROUPS = 8
 MOST_VALUES_UNGROUPED = 12
 RUG_POINTS = 200
@@ -31,7 +28,7 @@ RUG_POINTS = 200
 
 @dataclass(frozen=True)
 class Curve:
-    """Probabilities or, where the design forbids them, log odds ratios against `baseline`."""
+    """Standardised probabilities or, where the design forbids them, log odds ratios against `baseline`."""
 
     variable: str
     fitted: dict[float, Interval]  # Empty if separation leaves the curve undetermined.
@@ -42,14 +39,15 @@ class Curve:
 
 
 @dataclass(frozen=True)
-class Span:
-    """Standardised probabilities at two values: the quartiles, or the two levels."""
+class GroupCurves:
+    """For each level of `group`, standardised probabilities over the range that its own subjects span."""
 
-    values: tuple[float, float]
-    probabilities: tuple[float, float]
+    variable: str
+    group: str
+    fitted: dict[float, dict[float, float]]
 
 
-def probability_curve(effect: Effect, variables: ModelVariables, level: float) -> Curve | None:
+def probability_curve(effect: Effect, variables: ModelVariables) -> Curve | None:
     name, tally = effect.variable, variables.tally(effect.variable)
     if len(effect.counts) > MOST_LEVELS:
         return None
@@ -58,11 +56,13 @@ def probability_curve(effect: Effect, variables: ModelVariables, level: float) -
         tally.values if effect.shape == "levels" else np.linspace(*ends, GRID_POINTS)
     ).tolist()
     fitted = {}
-    if _is_determined(effect, variables):
-        averaged = (
-            variables.sample.blocks if effect.shape == "levels" else _merge_alike(effect, variables, grid)
-        )
-        fitted = {x: _standardized(variables, averaged, {name: x}, level) for x in grid}
+    if is_determined(effect, variables):
+        probes = [grid[0], grid[len(grid) // 2], grid[-1]] if effect.moderators else [grid[-1]]
+        blocks = variables.sample.blocks
+        if effect.shape != "levels":
+            blocks = _merge_alike(variables, [{name: x} for x in probes])
+        found = averages(variables, blocks, [set_to(variables, {name: x}) for x in grid])
+        fitted = {x: average.risk(variables.model) for x, average in zip(grid, found, strict=True)}
 
     grouped = effect.shape != "levels" and len(tally.values) > MOST_VALUES_UNGROUPED
     starts = tally.group_starts(OBSERVED_GROUPS) if grouped else np.arange(len(tally.values))
@@ -75,75 +75,65 @@ def probability_curve(effect: Effect, variables: ModelVariables, level: float) -
     return Curve(name, fitted, None, observed, grouped, _rugs(tally) if grouped else ((), ()))
 
 
-def odds_ratio_curve(effect: Effect, variables: ModelVariables, level: float) -> Curve | None:
+def group_curves(
+    effects: Sequence[Effect], leading: Sequence[str], variables: ModelVariables
+) -> GroupCurves | None:
+    """Of a number by a factor, one of them a leading variable; a pair that interacts comes first."""
+    usable = [effect for effect in effects if not effect.left_out and is_determined(effect, variables)]
+    pairs = [
+        (number, factor)
+        for number in usable
+        for factor in usable
+        if number.shape != "levels"
+        and 1 < len(factor.counts) <= MOST_GROUPS
+        and (number.variable in leading or factor.variable in leading)
+        # A threshold of the number itself is no group to draw it by.
+        and not variables.are_tied(number.variable, factor.variable)
+    ]
+    if not pairs:
+        return None
+    number, factor = next((pair for pair in pairs if pair[1].variable in pair[0].moderators), pairs[0])
+    name, group, fitted = number.variable, factor.variable, {}
+    for level in factor.counts:
+        own = [
+            cells.columns[name].values[cells.columns[group].values == level]
+            for cells in variables.sample.blocks
+        ]
+        ends = (
+            min(values.min(initial=np.inf) for values in own),
+            max(values.max(initial=-np.inf) for values in own),
+        )
+        grid: list[float] = np.linspace(*ends, GROUP_GRID_POINTS).tolist()
+        settings = [{name: x, group: level} for x in grid]
+        blocks = _merge_alike(variables, settings[:: len(grid) // 2] if number.moderators else settings[-1:])
+        found = averages(variables, blocks, [set_to(variables, setting) for setting in settings])
+        fitted[level] = {x: average.probability for x, average in zip(grid, found, strict=True)}
+    return GroupCurves(name, group, fitted)
+
+
+def odds_ratio_curve(effect: Effect, variables: ModelVariables) -> Curve | None:
     """Against the median, with a Wald band."""
-    if effect.shape == "levels" or effect.moderators or not _is_determined(effect, variables):
+    if effect.shape == "levels" or effect.moderators or not is_determined(effect, variables):
         return None
-    name, tally, fit = effect.variable, variables.tally(effect.variable), variables.model.fit
-    median, cell = tally.rounded(tally.observed_quantile(0.5)), variables.sample.blocks[0][:1]
-    against = variables.matrix(cell, {name: median}, follow=True)[:, 0]
-    fitted = {}
-    for x in np.union1d(np.linspace(tally.values[0], tally.values[-1], GRID_POINTS), median).tolist():
-        if is_estimable(
-            combination := variables.matrix(cell, {name: x}, follow=True)[:, 0] - against, variables
-        ):
-            fitted[x] = wald_interval(fit.estimate(combination), fit.standard_error(combination), level)
-    return Curve(name, fitted, baseline=median)
+    name, tally, model = effect.variable, variables.tally(effect.variable), variables.model
+    median = tally.rounded(tally.observed_quantile(0.5))
+    fitted = {median: Interval(0.0, 0.0, 0.0)}
+    for x in np.linspace(tally.values[0], tally.values[-1], GRID_POINTS).tolist():
+        if (combination := variables.contrast({name: median}, {name: x}, follow=True)) is not None:
+            fitted[x] = model.around(model.fit.estimate(combination), combination)
+    return Curve(name, dict(sorted(fitted.items())), baseline=median)
 
 
-def probability_span(effect: Effect, variables: ModelVariables, level: float) -> Span | None:
-    if not (effect.is_one_ratio and _is_determined(effect, variables)):
-        return None
-    tally = variables.tally(effect.variable)
-    if effect.shape == "slope":
-        low, high = (tally.rounded(tally.quantile(share)) for share in (0.25, 0.75))
-    else:
-        low, high = effect.baseline, effect.contrasts[0].value
-    first, second = (
-        _standardized(variables, variables.sample.blocks, {effect.variable: x}, level).estimate
-        for x in (low, high)
-    )
-    return None if low == high or math.isnan(first + second) else Span((low, high), (first, second))
-
-
-def _is_determined(effect: Effect, variables: ModelVariables) -> bool:
-    """Whether the variable has finite coefficients, so that changing it moves no row across a separation."""
-    estimable = all(contrast.estimable for contrast in effect.contrasts) and not effect.omitted_strata
-    return (estimable or not variables.model.fit.aliased.any()) and not effect.separates
-
-
-def _standardized(
-    variables: ModelVariables, blocks: Sequence[Cells], setting: Setting, level: float
-) -> Interval:
-    """The interval is by the delta method on the logit scale; under separation there is none."""
-    fit = variables.model.fit
-
-    def sums(cells: Cells) -> Array:
-        matrix, trials = variables.matrix(cells, setting, follow=True), cells.response[1]
-        if not np.isfinite(matrix).all():
-            return np.full(2 + len(matrix), np.nan)
-        probability, complement, slope = FAMILY.mean(fit.linear_predictor(matrix))
-        return np.concatenate([[trials @ probability, trials @ complement], matrix @ (trials * slope)])
-
-    total = np.sum(parallel_map(sums, blocks), axis=0)
-    events, others, gradient = float(total[0]), float(total[1]), total[2:]
-    if fit.separation or not min(events, others) > 1e-100:
-        return Interval(events / (events + others), math.nan, math.nan)
-    logit = wald_interval(
-        math.log(events / others), fit.standard_error(gradient * (1 / events + 1 / others)), level
-    )
-    return Interval(*expit([logit.estimate, logit.lower, logit.upper]).tolist())
-
-
-def _merge_alike(effect: Effect, variables: ModelVariables, grid: list[float]) -> Sequence[Cells]:
-    """In large data, one cell stands for all whose curves are the same to within a narrow bin."""
-    blocks, fit = variables.sample.blocks, variables.model.fit
+def _merge_alike(variables: ModelVariables, probes: Sequence[Setting]) -> Sequence[Cells]:
+    """In large data, one cell stands for all whose curves agree at the probes to within a narrow bin."""
+    blocks, formula, fit = variables.sample.blocks, variables.model.formula, variables.model.fit
     if len(blocks) == 1:
         return blocks
-    probes = [grid[0], grid[len(grid) // 2], grid[-1]] if effect.moderators else [grid[-1]]
 
     def heights(cells: Cells) -> list[Array]:
-        designs = (variables.matrix(cells, {effect.variable: x}, follow=True) for x in probes)
+        designs = (
+            formula.with_matrix(cells, variables.matrix(cells, probe, follow=True)) for probe in probes
+        )
         return [np.clip(fit.linear_predictor(design), -1e3, 1e3) for design in designs]
 
     # Many bins even if the others matter little, so that their values average out in the band.

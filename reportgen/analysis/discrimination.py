@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.analysis.inference import wald_interval
 from reportgen.analysis.tally import Tally
+from reportgen.arrays import Array
 
 CURVE_POINTS = 400
 
@@ -18,18 +19,21 @@ class Roc:
     upper: float
 
 
-def area_under_curve(fitted: Tally, level: float) -> Roc:
-    """Ties count half. The interval is that of DeLong, DeLong and Clarke-Pearson (1988)."""
-    events, others = fitted.events, fitted.trials - fitted.events
-    outranked = (np.cumsum(others) - others / 2) / others.sum()
-    outranking = 1 - (np.cumsum(events) - events / 2) / events.sum()
-    area = float(events @ outranked / events.sum())
+def area_under_curve(fitted: Tally) -> float:
+    """Ties count half."""
+    others = fitted.trials - fitted.events
+    return float(fitted.events @ _placements(others) / fitted.events.sum())
+
+
+def area_with_interval(fitted: Tally, level: float) -> Roc:
+    """The interval is that of DeLong, DeLong and Clarke-Pearson (1988)."""
+    events, others, area = fitted.events, fitted.trials - fitted.events, area_under_curve(fitted)
     # Perfect ranking leaves no variance to estimate, which is not the same as certainty.
     if min(events.sum(), others.sum()) < 2 or area == 1 or len(events) == 1:
         return Roc(area, math.nan, math.nan)
     variance = sum(
         counts @ (placements - area) ** 2 / (counts.sum() - 1) / counts.sum()
-        for counts, placements in ((events, outranked), (others, outranking))
+        for counts, placements in ((events, _placements(others)), (others, 1 - _placements(events)))
     )
     interval = wald_interval(area, math.sqrt(variance), level)
     return Roc(area, max(interval.lower, 0.0), min(interval.upper, 1.0))
@@ -42,3 +46,8 @@ def roc_curve(fitted: Tally) -> tuple[tuple[float, float], ...]:
     travelled = rates.sum(axis=0)
     chosen = np.unique(np.searchsorted(travelled, np.linspace(0, 2, CURVE_POINTS)))
     return tuple((x, y) for x, y in rates[:, chosen].T.tolist())
+
+
+def _placements(counts: Array) -> Array:
+    """The share of these subjects that lie below each value."""
+    return np.asarray((np.cumsum(counts) - counts / 2) / counts.sum())

@@ -1,7 +1,7 @@
-"""What odds ratio goes with each variable?
+"""How does the linear predictor change with each variable?
 
-Every ratio is a contrast between two rows of the design, so one method serves a plain slope, a factor,
-a polynomial and a variable inside an interaction.
+Every estimate is a contrast between two rows of the design, so one method serves a plain slope, a factor,
+a polynomial and a variable inside an interaction. Under the logit link it is a log odds ratio.
 """
 
 import math
@@ -11,20 +11,12 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.analysis.associations import NO_TEST, association_test, interaction_test
+from reportgen.analysis.associations import association_test, interaction_test
 from reportgen.analysis.estimates import TestedCoefficient, TestedModel
-from reportgen.analysis.inference import (
-    ChiSquareTest,
-    Interval,
-    profile_interval,
-    wald_interval,
-)
-from reportgen.analysis.models import FAMILY
+from reportgen.analysis.inference import NO_TEST, UNDEFINED, Interval, ModelTest
 from reportgen.analysis.variables import ModelVariables, Setting
 from reportgen.arrays import Array
-from reportgen.engine.basis import is_orthogonal
-from reportgen.engine.blocks import Block
-from reportgen.engine.fit import Fit, fit_rows
+from reportgen.engine.failures import InfeasibleError
 from reportgen.language.terms import term_name
 from reportgen.spec.schema import Spec
 
@@ -35,17 +27,15 @@ Shape = Literal["slope", "levels", "curve"]
 
 @dataclass(frozen=True)
 class Contrast:
-    """The log odds ratio of `value` against the effect's baseline; for a slope, `value` is the increment."""
+    """The change from the effect's baseline to `value`; for a slope, `value` is the increment."""
 
     value: float
-    log_ratio: Interval
-    p: float  # NaN unless the contrast is one coefficient.
-    estimable: bool = True
+    change: Interval = UNDEFINED
+    p: float = math.nan  # NaN unless the contrast is one coefficient.
+    estimable: bool = False
     extrapolated: bool = False
-
-    @staticmethod
-    def unestimable(value: float) -> "Contrast":
-        return Contrast(value, Interval(math.nan, math.nan, math.nan), math.nan, estimable=False)
+    crude: Interval | None = None  # From the model with this variable alone, if that is another model.
+    reversed: bool = False  # Whether adjustment takes it well across no difference (Simpson's paradox).
 
 
 @dataclass(frozen=True)
@@ -63,12 +53,11 @@ class Effect:
     omitted_strata: int
     moderators: tuple[str, ...]
     adjusted_for: tuple[str, ...]
-    test: ChiSquareTest  # Of all the variable's columns together.
-    interaction: ChiSquareTest
+    test: ModelTest  # Of all the variable's columns together.
+    interaction: ModelTest
     counts: dict[float, tuple[int, int]]  # Events and subjects at each level.
     left_out: bool
     separates: bool  # Whether any of its coefficients is unbounded.
-    crude: Interval | None = None  # Given where adjustment reverses the direction.
 
     @property
     def contrasts(self) -> list[Contrast]:
@@ -84,32 +73,46 @@ class Effect:
         own = self.contrasts[0].p if self.is_one_ratio else math.nan
         return self.test.p if math.isnan(own) else own
 
+    def combinations(self, variables: ModelVariables) -> list[Array | None]:
+        """Of the coefficients of this or another model, for each contrast that it can estimate."""
+        return [
+            variables.contrast(
+                {**stratum.setting, self.variable: self.baseline}, {self.variable: contrast.value}
+            )
+            for stratum in self.strata
+            for contrast in stratum.contrasts
+        ]
+
 
 def find_effects(variables: ModelVariables, tested: TestedModel, spec: Spec) -> dict[str, Effect]:
     return {name: _effect(name, variables, tested, spec) for name in variables.names}
 
 
-def with_crude(effect: Effect, variables: ModelVariables, spec: Spec) -> Effect:
-    """Add the unadjusted ratio if adjustment takes it well across 1 (Simpson's paradox)."""
-    if not (effect.is_one_ratio and effect.adjusted_for):
+def with_crude(effect: Effect, variables: ModelVariables) -> Effect:
+    if effect.moderators or effect.left_out or not effect.adjusted_for:
         return effect
-    (contrast,) = effect.contrasts
-    rows = []
-    for cells in variables.sample.blocks:
-        values = cells.columns[effect.variable].values
-        coded = values / contrast.value if effect.shape == "slope" else values == contrast.value
-        rows.append(Block(np.stack([np.ones(len(cells)), coded]), cells.response))
-    fit, slope = fit_rows(rows, FAMILY), np.array([0.0, 1.0])
-    crude, adjusted = fit.estimate(slope), contrast.log_ratio
-    # Two estimates that are noise around 1 differ in sign half the time.
-    apart = adjusted.excludes_zero or min(abs(crude), abs(adjusted.estimate)) > fit.standard_error(slope)
-    if not (apart and crude * float(np.sign(adjusted.estimate)) < -1e-9):
+    model, terms = variables.model, variables.model.formula.terms
+    own = terms.only([term for term in terms.terms if variables.in_term(term) == [effect.variable]])
+    try:
+        alone = model.relative(model.design.recoded(model.formula, replace(own, intercept=True)))
+    except InfeasibleError:
         return effect
-    return replace(effect, crude=_interval(fit, slope, spec))
+
+    def beside(contrast: Contrast, combination: Array | None) -> Contrast:
+        if combination is None:
+            return contrast
+        crude, adjusted = alone.interval(combination), contrast.change
+        opposed = crude.estimate * float(np.sign(adjusted.estimate)) < -1e-9
+        # Two estimates that are noise around zero differ in sign half the time.
+        apart = abs(crude.estimate - adjusted.estimate) > 2 * alone.standard_error(combination)
+        return replace(contrast, crude=crude, reversed=opposed and (adjusted.excludes_zero or apart))
+
+    combinations = effect.combinations(variables.through(alone))
+    return replace(effect, strata=(Stratum({}, tuple(map(beside, effect.contrasts, combinations))),))
 
 
 def _effect(name: str, variables: ModelVariables, tested: TestedModel, spec: Spec) -> Effect:
-    model = variables.model
+    formula, fit = variables.model.formula, variables.model.fit
     shape, baseline, values = _comparisons(name, variables, spec)
     moderators = variables.moderators(name)
     choices = [variables.typical_values(moderator) for moderator in moderators]
@@ -118,17 +121,19 @@ def _effect(name: str, variables: ModelVariables, tested: TestedModel, spec: Spe
     ]
 
     def contrast(setting: Setting, value: float) -> Contrast:
-        cell = variables.sample.blocks[0][:1]
-        at, against = (variables.matrix(cell, {**setting, name: x})[:, 0] for x in (value, baseline))
+        if (combination := variables.contrast({**setting, name: baseline}, {name: value})) is None:
+            return Contrast(value)
         ends = [setting] if shape == "slope" else [{**setting, name: x} for x in (value, baseline)]
-        found = _contrast(value, at - against, variables, tested, spec)
-        return replace(found, extrapolated=found.estimable and not all(map(variables.is_observed, ends)))
+        change, p = _change(combination, variables, tested)
+        return Contrast(
+            value, change, p, estimable=True, extrapolated=not all(map(variables.is_observed, ends))
+        )
 
-    own = [term for term in model.terms.terms if name in variables.in_term(term)]
-    plain = len(own) == 1 and not moderators and model.terms.intercept and not model.fit.aliased.any()
+    own = [term for term in formula.terms.terms if name in variables.in_term(term)]
+    plain = len(own) == 1 and not moderators and formula.terms.intercept and not fit.aliased.any()
     tally = variables.tally(name) if shape == "levels" else None
     counts = zip(tally.values.tolist(), tally.events, tally.trials, strict=True) if tally else ()
-    fitted_columns = [column for column in variables.columns_of(name) if not model.fit.aliased[column]]
+    fitted_columns = [column for column in variables.columns_of(name) if not fit.aliased[column]]
     return Effect(
         variable=name,
         shape=shape,
@@ -147,7 +152,7 @@ def _effect(name: str, variables: ModelVariables, tested: TestedModel, spec: Spe
         interaction=interaction_test(name, variables) if moderators else NO_TEST,
         counts={value: (int(events), int(trials)) for value, events, trials in counts},
         left_out=variables.is_left_out(name),
-        separates=not all(model.fit.is_finite(model.unit(column)) for column in fitted_columns),
+        separates=not all(fit.is_finite(formula.unit(column)) for column in fitted_columns),
     )
 
 
@@ -173,38 +178,15 @@ def _is_indicator(name: str, variables: ModelVariables) -> bool:
     return all(np.isin(cells.columns[name].values, (0, 1)).all() for cells in variables.sample.blocks)
 
 
-def _contrast(
-    value: float, combination: Array, variables: ModelVariables, tested: TestedModel, spec: Spec
-) -> Contrast:
-    if not combination.any() or not is_estimable(combination, variables):
-        return Contrast.unestimable(value)
-    fit = variables.model.fit
-    involved = np.flatnonzero(combination * ~fit.aliased)
-    if len(involved) != 1:
-        return Contrast(value, _interval(fit, combination, spec), math.nan)
-    coefficient = tested.coefficients[variables.model.columns[involved[0]].name]
-    assert isinstance(coefficient, TestedCoefficient)
-    if math.isnan(coefficient.lower):  # Infinite, and so with no Wald limits to reuse.
-        return Contrast(value, _interval(fit, combination, spec), math.nan)
-    scale = float(combination[involved[0]])
-    lower, upper = sorted([scale * coefficient.lower, scale * coefficient.upper])
-    return Contrast(value, Interval(scale * coefficient.estimate, lower, upper), coefficient.p)
-
-
-def is_estimable(combination: Array, variables: ModelVariables) -> bool:
-    """Not so for an empty cell of an interaction. A wholly aliased variable is simply not in the model."""
-    fit = variables.model.fit
-    if not np.isfinite(combination).all():
-        return False
-    if not fit.aliased.any():
-        return True
-    absent = variables.absent_columns()
-    dependencies = fit.whole.basis.dependencies[:, ~absent[fit.aliased]]
-    return not combination[absent].any() and is_orthogonal(combination, dependencies)
-
-
-def _interval(fit: Fit, combination: Array, spec: Spec) -> Interval:
-    """An infinite estimate has no Wald limits, so it gets its profile limit whatever the spec asks."""
-    if spec.inference.intervals == "wald" and fit.is_finite(combination):
-        return wald_interval(fit.estimate(combination), fit.standard_error(combination), spec.inference.level)
-    return profile_interval(fit, combination, spec.inference.level)
+def _change(combination: Array, variables: ModelVariables, tested: TestedModel) -> tuple[Interval, float]:
+    """A multiple of one coefficient reuses its limits and its p, if it has them."""
+    model = variables.model
+    involved = np.flatnonzero(combination * ~model.fit.aliased)
+    if len(involved) == 1:
+        known = tested.coefficients[model.formula.columns[involved[0]].name]
+        assert isinstance(known, TestedCoefficient)
+        if not math.isnan(known.lower):
+            return Interval(known.estimate, known.lower, known.upper).times(
+                float(combination[involved[0]])
+            ), known.p
+    return model.interval(combination), math.nan

@@ -6,15 +6,15 @@ from functools import cache
 
 import numpy as np
 
-from reportgen.analysis.inference import ChiSquareTest, chi_square_test, wald_interval
+from reportgen.analysis.inference import NO_TEST, ModelTest
+from reportgen.analysis.median import MedianEffective, median_effective
 from reportgen.analysis.models import Model
-from reportgen.data.sample import Sample
+from reportgen.analysis.selection import Selection, information_criterion
 from reportgen.engine.design import INTERCEPT
-from reportgen.engine.profile import profile_limits
-from reportgen.engine.restriction import Statistics, restrict, without
+from reportgen.engine.restriction import restrict, without
+from reportgen.engine.splines import Spline
 from reportgen.language.terms import term_name
-from reportgen.parallel import parallel_map
-from reportgen.spec.schema import InferenceSpec
+from reportgen.parallel import parallel_map, tracked_map
 
 
 @dataclass(frozen=True)
@@ -38,11 +38,11 @@ class TestedCoefficient(Coefficient):
 
 
 @dataclass(frozen=True)
-class TermTest(ChiSquareTest):
-    """The likelihood-ratio test, with the other two beside it."""
+class TermTest(ModelTest):
+    """The likelihood-ratio test or, under a sandwich, Wald's; with the other two beside it."""
 
-    wald: ChiSquareTest
-    score: ChiSquareTest
+    wald: ModelTest
+    score: ModelTest
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,7 @@ class ModelSummary:
     terms: str
     family: str
     link: str
+    offset: str | None
     parameters: int
     loglik: float
     aic: float
@@ -57,78 +58,93 @@ class ModelSummary:
     deviance: float
     df_residual: int
     coefficients: dict[str, Coefficient]
+    knots: dict[str, tuple[float, ...]]
+    selection: Selection | None
 
 
 @dataclass(frozen=True)
 class TestedModel(ModelSummary):
     tests: dict[str, TermTest]
     overall: TermTest  # Of all terms together, against the intercept alone (or, with none, against zero).
+    median_effective: MedianEffective | None
 
 
 def estimate_coefficients(model: Model) -> dict[str, Coefficient]:
-    fit = model.fit
+    fit, unit = model.fit, model.formula.unit
     return {
         column.name: Coefficient(math.nan, math.nan)
         if fit.aliased[index]
-        else Coefficient(fit.estimate(model.unit(index)), fit.standard_error(model.unit(index)))
-        for index, column in enumerate(model.columns)
+        else Coefficient(fit.estimate(unit(index)), model.standard_error(unit(index)))
+        for index, column in enumerate(model.formula.columns)
     }
 
 
-def saturated_loglik(sample: Sample, model: Model) -> float:
-    """Of the rows as entered; for single subjects it is zero, however they were collapsed since."""
-    if not sample.grouped:
-        return 0.0
-    return sum(parallel_map(lambda cells: model.fit.family.saturated_loglik(cells.response), sample.blocks))
-
-
-def summarize(model: Model, sample: Sample, written: str) -> ModelSummary:
-    fit = model.fit
+def summarize(
+    model: Model, written: str, offset: str | None, selection: Selection | None = None
+) -> ModelSummary:
+    fit, sample, formula = model.fit, model.sample, model.formula
     df_residual = sample.entered - fit.rank
+    codings = {name: model.design.codings.get(name) for name in formula.terms.predictors}
     return ModelSummary(
-        terms=written,
-        family=fit.family.name,
-        link=fit.family.link,
+        terms=formula.terms.text if selection else written,
+        family=formula.family.name,
+        link=formula.family.link.name,
+        offset=offset,
         parameters=fit.rank,
         loglik=fit.loglik,
-        aic=2 * fit.rank - 2 * fit.loglik,
-        bic=math.log(sample.counts.n) * fit.rank - 2 * fit.loglik,
+        aic=information_criterion(fit.loglik, fit.rank, "aic", sample.counts.n),
+        bic=information_criterion(fit.loglik, fit.rank, "bic", sample.counts.n),
         # With no df left the model is the saturated one, and any difference is rounding.
-        deviance=max(0.0, 2 * (saturated_loglik(sample, model) - fit.loglik)) if df_residual else 0.0,
+        deviance=max(0.0, 2 * (_saturated_loglik(model) - fit.loglik)) if df_residual else 0.0,
         df_residual=df_residual,
         coefficients=estimate_coefficients(model),
+        knots={name: coding.knots for name, coding in codings.items() if isinstance(coding, Spline)},
+        selection=selection,
     )
 
 
-def add_tests(model: Model, summary: ModelSummary, inference: InferenceSpec) -> TestedModel:
-    fit = model.fit
+def add_tests(model: Model, summary: ModelSummary, has_risks: bool) -> TestedModel:
+    fit, formula = model.fit, model.formula
 
     @cache  # A term of one column and its coefficient share one refit.
     def dropping(*columns: int) -> TermTest:
-        return _term_test(restrict(fit, without(fit, np.array(columns, dtype=np.intp))))
+        constraints = without(fit, np.array(columns, dtype=np.intp))
+        first = wald = model.wald_test(constraints)
+        score = replace(NO_TEST, df=wald.df)
+        if model.inference.trusts_likelihood:
+            found = restrict(fit, constraints)
+            first, score = (
+                model.scaled_test(value, wald.df) for value in (found.likelihood_ratio, found.score)
+            )
+        return TermTest(**vars(first), wald=wald, score=score)
 
-    def tested(index: int, plain: Coefficient) -> TestedCoefficient:
-        wald = wald_interval(plain.estimate, plain.se, inference.level)
-        limits = wald.lower, wald.upper, chi_square_test((plain.estimate / plain.se) ** 2, 1).p
-        if inference.intervals == "wald" or fit.aliased[index]:
+    def tested(index: int) -> TestedCoefficient:
+        if fit.aliased[index]:
+            return TestedCoefficient(*[math.nan] * 8)
+        unit, plain = formula.unit(index), summary.coefficients[formula.columns[index].name]
+        wald = model.around(plain.estimate, unit)
+        limits = wald.lower, wald.upper, model.wald_test(unit[None]).p
+        if model.inference.intervals == "wald":
             return TestedCoefficient(plain.estimate, plain.se, *limits, *limits)
-        lower, upper = profile_limits(fit, model.unit(index), inference.level)
-        p = dropping(index, *np.flatnonzero(fit.aliased)).p
-        return TestedCoefficient(plain.estimate, plain.se, lower, upper, p, *limits)
+        profile, p = model.profile(unit), dropping(index, *np.flatnonzero(fit.aliased)).p
+        return TestedCoefficient(plain.estimate, plain.se, profile.lower, profile.upper, p, *limits)
 
-    coefficients: dict[str, Coefficient] = {
-        name: tested(index, plain) for index, (name, plain) in enumerate(summary.coefficients.items())
-    }
+    found = tracked_map("Intervals", tested, range(len(formula.columns)), threads=model.is_large)
+    coefficients: dict[str, Coefficient] = dict(zip(summary.coefficients, found, strict=True))
+    slopes = [index for index, column in enumerate(formula.columns) if column.term != INTERCEPT]
     return TestedModel(
         **vars(replace(summary, coefficients=coefficients)),
-        tests={name: dropping(*model.columns_of(name)) for name in map(term_name, model.terms.droppable())},
-        overall=dropping(*(index for index, column in enumerate(model.columns) if column.term != INTERCEPT)),
+        tests={
+            name: dropping(*formula.columns_of(name)) for name in map(term_name, formula.terms.droppable())
+        },
+        overall=dropping(*slopes),
+        median_effective=median_effective(model) if has_risks else None,
     )
 
 
-def _term_test(statistics: Statistics) -> TermTest:
-    ratio, wald, score = (
-        chi_square_test(statistic, statistics.df)
-        for statistic in (statistics.likelihood_ratio, statistics.wald, statistics.score)
-    )
-    return TermTest(ratio.statistic, ratio.df, ratio.p, wald, score)
+def _saturated_loglik(model: Model) -> float:
+    """Of the rows as entered; for single subjects it is zero, however they were collapsed since."""
+    sample, family = model.sample, model.formula.family
+    if not sample.grouped:
+        return 0.0
+    return sum(parallel_map(lambda cells: family.saturated_loglik(cells.response), sample.blocks))

@@ -6,17 +6,17 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.analysis.inference import ChiSquareTest, chi_square_test, normal_quantile
-from reportgen.analysis.models import FAMILY, Model
+from reportgen.analysis.cells import CellBlock, FitCells
+from reportgen.analysis.dispersion import are_large_enough, small_counts
+from reportgen.analysis.inference import Test, chi_square_test, quantile
+from reportgen.analysis.models import Model
 from reportgen.analysis.tally import Tally, merge, tally
 from reportgen.arrays import Array, Mask
-from reportgen.data.sample import Cells, Sample
+from reportgen.engine.binomial import Binomial
 from reportgen.engine.blocks import Block
+from reportgen.errors import Mistake
 from reportgen.parallel import parallel_map
 
-GROUPS = 10
-SMALL_COUNT = 5
-MOST_SMALL_COUNTS = 0.2
 SIGNIFICANCE, SECOND_SIGNIFICANCE = 0.05, 0.01
 # A departure matters if the fitted log odds are off by this much, as a root mean square.
 MATERIAL_DEPARTURE = 0.1
@@ -36,15 +36,16 @@ class Group:
 
 
 @dataclass(frozen=True)
-class HosmerLemeshow(ChiSquareTest):
+class HosmerLemeshow(Test):
     groups: tuple[Group, ...]
 
 
 @dataclass(frozen=True)
 class Goodness:
     cells: int
-    deviance: ChiSquareTest
-    pearson: ChiSquareTest
+    pooled: bool  # Whether some cell holds several fitted values.
+    deviance: Test
+    pearson: Test
     hosmer_lemeshow: HosmerLemeshow
     verdict: Verdict
     judged_by: Judge | None
@@ -61,27 +62,30 @@ def tally_fitted(model: Model) -> Tally:
     """By linear predictor, rounded so that equal fits stay tied whatever the order of summation."""
 
     def of_block(block: Block) -> Tally:
-        return tally(model.fit.linear_predictor(block.columns).round(9), block.response)
+        return tally(model.fit.linear_predictor(block).round(9), block.response)
 
     return merge(parallel_map(of_block, model.fit.rows))
 
 
-def assess_fit(model: Model, sample: Sample, fitted: Tally) -> Goodness:
+def assess_fit(fit_cells: FitCells, fitted: Tally, groups: int) -> Goodness:
     """Agresti (2007), sections 5.2.2 and 5.2.3."""
-    sums = parallel_map(lambda cells: _cell_sums(model, cells), sample.blocks)
-    cells, small, pearson, deviance, information, far_off = np.sum(sums, axis=0).tolist()
-    df = int(cells) - model.fit.rank
-    valid = small <= MOST_SMALL_COUNTS * 2 * cells
+    model, family = fit_cells.model, fit_cells.model.formula.family
+    sums = fit_cells.map(lambda block: _cell_sums(family, block))
+    cells, small, pearson, deviance, far_off = np.sum(sums, axis=0).tolist()
+    df, valid = int(cells) - fit_cells.parameters, are_large_enough(small, cells)
+    if fit_cells.pooled and df < 1:
+        raise Mistake(
+            f"these columns make too few cells ({cells:.0f}) to test the model. Name more, or finer ones."
+        )
     by_deviance, by_pearson = (
         chi_square_test(total if df else 0.0, df, valid) for total in (deviance, pearson)
     )
-    grouped, groups_far_off = hosmer_lemeshow(fitted, model.fit.finite.basis.rank)
+    grouped, groups_far_off = hosmer_lemeshow(family, fitted, groups, model.fit.finite.basis.rank)
 
-    def judge(test: ChiSquareTest, significance: float, any_far_off: bool) -> Verdict:
+    def judge(test: Test, significance: float, any_far_off: bool) -> Verdict:
         if test.p >= significance:
             return "ok"
-        material = any_far_off or test.statistic - test.df > MATERIAL_DEPARTURE**2 * information
-        return "failed" if material else "small"
+        return "failed" if any_far_off or is_material(test.statistic, test.df, family, fitted) else "small"
 
     verdicts: dict[Judge, Verdict] = {}
     if df and valid:
@@ -95,23 +99,28 @@ def assess_fit(model: Model, sample: Sample, fitted: Tally) -> Goodness:
         )
     worst = max(verdicts, key=lambda test: ("ok", "small", "failed").index(verdicts[test]), default=None)
     verdict: Verdict = verdicts[worst] if worst else "not assessed" if df else "saturated"
-    return Goodness(int(cells), by_deviance, by_pearson, grouped, verdict, worst)
+    return Goodness(int(cells), fit_cells.pooled, by_deviance, by_pearson, grouped, verdict, worst)
 
 
-def hosmer_lemeshow(fitted: Tally, parameters: int) -> tuple[HosmerLemeshow, bool]:
+def is_material(chi_square: float, df: int, family: Binomial, fitted: Tally) -> bool:
+    probability, complement, _ = family.mean(fitted.values)
+    return chi_square - df > MATERIAL_DEPARTURE**2 * float(fitted.trials @ (probability * complement))
+
+
+def hosmer_lemeshow(
+    family: Binomial, fitted: Tally, groups: int, parameters: int
+) -> tuple[HosmerLemeshow, bool]:
     """Of the subjects who are not separated; and whether any one group is far off."""
     overlap = Tally(*(column[np.isfinite(fitted.values)] for column in vars(fitted).values()))
     if not len(overlap.values):
         return HosmerLemeshow(math.nan, 0, math.nan, ()), False
-    trials, observed, expected, expected_others, _ = _group_totals(overlap)
+    trials, observed, expected, expected_others, _ = group_totals(family, overlap, groups)
     variance = np.maximum(expected * expected_others / trials, 1e-100)
     squares = (observed - expected) ** 2 / variance
     df = max(len(trials) - 2, 0)
     test = chi_square_test(float(squares.sum()), df, valid=df <= len(overlap.values) - parameters)
-    groups = tuple(
-        Group(int(n), int(o), float(e)) for n, o, e in zip(trials, observed, expected, strict=True)
-    )
-    return HosmerLemeshow(test.statistic, test.df, test.p, groups), bool(_is_far_off(squares, variance).any())
+    table = tuple(Group(int(n), int(o), float(e)) for n, o, e in zip(trials, observed, expected, strict=True))
+    return HosmerLemeshow(test.statistic, test.df, test.p, table), bool(_is_far_off(squares, variance).any())
 
 
 def _is_far_off(squared_residuals: Array, variances: Array) -> Mask:
@@ -119,30 +128,28 @@ def _is_far_off(squared_residuals: Array, variances: Array) -> Mask:
     return squared_residuals > np.maximum(FAR_RESIDUAL**2, FAR_DEPARTURE**2 * variances)
 
 
-def binned_residuals(fitted: Tally, level: float) -> tuple[BinnedResidual, ...]:
+def binned_residuals(
+    family: Binomial, fitted: Tally, groups: int, level: float
+) -> tuple[BinnedResidual, ...]:
     """Mean residuals in the Hosmer-Lemeshow groups, with the range that the model expects of them."""
-    trials, observed, expected, _, variance = _group_totals(fitted)
-    columns = np.stack([expected, observed - expected, normal_quantile(level) * np.sqrt(variance)]) / trials
+    trials, observed, expected, _, variance = group_totals(family, fitted, groups)
+    columns = np.stack([expected, observed - expected, quantile(level) * np.sqrt(variance)]) / trials
     return tuple(BinnedResidual(*row) for row in columns.T.tolist())
 
 
-def _group_totals(fitted: Tally) -> Array:
-    probability, complement, variance = FAMILY.mean(fitted.values)
-    trials = fitted.trials
-    by_value = np.stack([trials, fitted.events, trials * probability, trials * complement, trials * variance])
-    return np.add.reduceat(by_value, fitted.group_starts(GROUPS), axis=1)
+def group_totals(family: Binomial, fitted: Tally, groups: int) -> Array:
+    """Each group's subjects, events, expected events, expected non-events and variance."""
+    probability, complement, _ = family.mean(fitted.values)
+    expected = fitted.trials * probability
+    by_value = [fitted.trials, fitted.events, expected, fitted.trials * complement, expected * complement]
+    return np.add.reduceat(np.stack(by_value), fitted.group_starts(groups), axis=1)
 
 
-def _cell_sums(model: Model, cells: Cells) -> Array:
-    """Cells, small expected counts, the two statistics, the total weight, and the cells that are far off."""
-    linear = model.fit.linear_predictor(model.matrix(cells))
-    probability, complement, variance = FAMILY.mean(linear)
-    copies = np.ones(len(cells)) if cells.copies is None else cells.copies
-    trials = cells.response[1] / copies
-    small = np.add(trials * probability < SMALL_COUNT, trials * complement < SMALL_COUNT, dtype=float)
-    pearson, deviance = FAMILY.residuals(linear, cells.response)
-    weights = cells.response[1] * variance
-    far_off = _is_far_off(pearson**2 / copies, weights / copies).sum()
-    return np.array(
-        [copies.sum(), copies @ small, pearson @ pearson, deviance @ deviance, weights.sum(), far_off]
-    )
+def _cell_sums(family: Binomial, cells: CellBlock) -> Array:
+    """Cells, small expected counts, the two statistics, and the cells that are far off."""
+    probability, complement, _ = family.mean(cells.linear)
+    trials, copies = cells.response[1], cells.copies
+    pearson, deviance = family.residuals(cells.linear, cells.response)
+    far_off = _is_far_off(pearson**2, trials * probability * complement).sum()
+    small = small_counts(probability, complement, trials, copies)
+    return np.array([copies.sum(), small, copies @ pearson**2, copies @ deviance**2, far_off])

@@ -3,11 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from scipy.special import chdtrc, ndtri
-
-from reportgen.arrays import Array
-from reportgen.engine.fit import Fit
-from reportgen.engine.profile import profile_limits
+from scipy.special import chdtrc, fdtrc, ndtri, stdtrit
 
 
 @dataclass(frozen=True)
@@ -22,28 +18,52 @@ class Interval:
     def excludes_zero(self) -> bool:
         return self.lower > 0 or self.upper < 0
 
+    def times(self, factor: float) -> "Interval":
+        lower, upper = (self.lower, self.upper) if factor > 0 else (self.upper, self.lower)
+        return Interval(factor * self.estimate, factor * lower, factor * upper)
+
+    def exponentiated(self) -> "Interval":
+        ends = (self.estimate, self.lower, self.upper)
+        return Interval(*(math.inf if value > 709 else math.exp(value) for value in ends))
+
+
+UNDEFINED = Interval(math.nan, math.nan, math.nan)
+
 
 @dataclass(frozen=True)
-class ChiSquareTest:
-    """`p` is NaN where the test is not valid."""
+class Test:
+    """A chi-square test. `p` is NaN where it is not valid."""
 
     statistic: float
     df: int
     p: float
 
 
-def chi_square_test(statistic: float, df: int, valid: bool = True) -> ChiSquareTest:
-    return ChiSquareTest(statistic, df, float(chdtrc(df, statistic)) if valid and df > 0 else math.nan)
+@dataclass(frozen=True)
+class ModelTest(Test):
+    """An F test if there is a `df_denominator`."""
+
+    df_denominator: int | None
 
 
-def normal_quantile(level: float) -> float:
-    return float(ndtri((1 + level) / 2))
+NO_TEST = ModelTest(math.nan, 0, math.nan, None)
 
 
-def wald_interval(estimate: float, standard_error: float, level: float) -> Interval:
-    margin = normal_quantile(level) * standard_error
+def chi_square_test(statistic: float, df: int, valid: bool = True) -> Test:
+    return Test(statistic, df, float(chdtrc(df, statistic)) if valid and df > 0 else math.nan)
+
+
+def model_test(chi_square: float, df: int, df_denominator: int | None) -> ModelTest:
+    if df_denominator is None or not df:
+        return ModelTest(chi_square, df, chi_square_test(chi_square, df).p, df_denominator)
+    return ModelTest(chi_square / df, df, float(fdtrc(df, df_denominator, chi_square / df)), df_denominator)
+
+
+def quantile(level: float, df: int | None = None) -> float:
+    """The half-width of an interval in standard errors: normal, or Student's on `df`."""
+    return float(ndtri((1 + level) / 2) if df is None else stdtrit(df, (1 + level) / 2))
+
+
+def wald_interval(estimate: float, standard_error: float, level: float, df: int | None = None) -> Interval:
+    margin = quantile(level, df) * standard_error
     return Interval(estimate, estimate - margin, estimate + margin)
-
-
-def profile_interval(fit: Fit, combination: Array, level: float) -> Interval:
-    return Interval(fit.estimate(combination), *profile_limits(fit, combination, level))

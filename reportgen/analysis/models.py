@@ -1,110 +1,149 @@
-"""Fitting a study's models to its sample, from one shared design."""
+"""A fitted model, and the one source of its standard errors, intervals and tests."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import math
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
-from reportgen.arrays import Array, Indices, Mask
-from reportgen.data.sample import Cells, Sample
-from reportgen.engine.binomial import Binomial
-from reportgen.engine.blocks import Block, Rows, view
-from reportgen.engine.design import DesignColumn, Factor, code_terms, column_values, stack
+from reportgen.analysis.design import Design, Formula
+from reportgen.analysis.dispersion import Dispersion, find_dispersion
+from reportgen.analysis.inference import Interval, ModelTest, model_test, quantile, wald_interval
+from reportgen.analysis.sandwich import cluster_covariance, robust_covariance
+from reportgen.arrays import Array
+from reportgen.data.sample import CLUSTER, Sample
+from reportgen.engine.basis import triangle
 from reportgen.engine.fit import Fit, fit_rows
-from reportgen.errors import Problems
-from reportgen.language.terms import Terms
-from reportgen.spec.document import Document
+from reportgen.engine.profile import profile_limits
 
-FAMILY = Binomial()
+Errors = Literal["model", "quasi", "robust", "cluster"]
+# A sandwich has no variance where clusters or residuals are too few, and rounding leaves about this share.
+VANISHED = 1e-10
 
 
 @dataclass(frozen=True)
-class SharedBlock:
-    """The columns of all of a study's models, for one block of cells."""
+class Inference:
+    """How a study measures uncertainty, once `auto` is settled."""
 
-    columns: list[Array | Mask]
-    response: Array
+    level: float
+    intervals: Literal["profile", "wald"]
+    errors: Errors
+
+    @property
+    def trusts_likelihood(self) -> bool:
+        return self.errors in ("model", "quasi")
 
 
 @dataclass(frozen=True)
 class Model:
-    name: str
-    terms: Terms
-    columns: tuple[DesignColumn, ...]
+    formula: Formula
     fit: Fit
-    shared: Sequence[SharedBlock]
-    positions: Indices  # Of this model's columns among the shared ones.
+    design: Design
+    inference: Inference
 
-    def matrix(self, cells: Cells) -> Array:
-        return stack(_values(self.columns, cells))
+    @property
+    def sample(self) -> Sample:
+        return self.design.sample
 
-    def unit(self, column: int) -> Array:
-        """The combination that picks one coefficient."""
-        return np.eye(1, len(self.columns), column).ravel()
+    @property
+    def is_large(self) -> bool:
+        """Whether refits gain from threads. Those of a separated fit share its linear program, so cannot."""
+        return not self.fit.separation and self.design.is_large(self.formula)
 
-    def columns_of(self, term: str) -> Indices:
-        return np.flatnonzero([column.term == term for column in self.columns])
+    @cached_property
+    def dispersion(self) -> Dispersion:
+        return find_dispersion(self.formula, self.fit, self.sample)
+
+    @property
+    def scale(self) -> float:
+        """What quasi-likelihood multiplies each variance by. A model that fits exactly gives no estimate."""
+        if self.inference.errors != "quasi":
+            return 1.0
+        return self.dispersion.estimate if self.dispersion.estimate > VANISHED else math.nan
+
+    @cached_property
+    def clusters(self) -> int | None:
+        column = self.sample.entries.columns.get(CLUSTER)
+        return int(np.count_nonzero(np.bincount(column.values.astype(np.intp)))) if column else None
+
+    @property
+    def df(self) -> int | None:
+        """Of t and F; None for the normal and chi-square."""
+        if self.clusters:
+            return self.clusters - 1
+        return self.dispersion.df if self.inference.errors == "quasi" else None
+
+    @cached_property
+    def covariance(self) -> Array:
+        """Of the fit's working coordinates."""
+        if self.inference.trusts_likelihood or self.fit.on_boundary:
+            return self.scale * self.fit.covariance
+        if self.inference.errors == "robust":
+            return robust_covariance(self.formula, self.fit)
+        return cluster_covariance(self.formula, self.fit, self.sample.entries)
+
+    def standard_error(self, combination: Array) -> float:
+        """NaN for an infinite estimate, and on a boundary."""
+        if not self.fit.is_finite(combination):
+            return math.nan
+        working = self.fit.working(combination)
+        variance = float(working @ self.covariance @ working)
+        return (
+            math.sqrt(variance)
+            if variance >= VANISHED * (working @ self.fit.covariance @ working)
+            else math.nan
+        )
+
+    def around(self, estimate: float, gradient: Array) -> Interval:
+        """A Wald interval for a function of the coefficients, by the delta method."""
+        return wald_interval(estimate, self.standard_error(gradient), self.inference.level, self.df)
+
+    def profile(self, combination: Array) -> Interval:
+        """There are no limits under a sandwich, since the profile would ignore what that allows for."""
+        estimate = self.fit.estimate(combination)
+        if not self.inference.trusts_likelihood or math.isnan(self.scale):
+            return Interval(estimate, math.nan, math.nan)
+        target = quantile(self.inference.level, self.df) * math.sqrt(self.scale)
+        return Interval(estimate, *profile_limits(self.fit, combination, target))
+
+    def interval(self, combination: Array, wald: bool = False) -> Interval:
+        """By the study's method, or Wald's if asked; but from the profile wherever Wald's has no limits."""
+        if wald or self.inference.intervals == "wald":
+            found = self.around(self.fit.estimate(combination), combination)
+            if not math.isnan(found.lower):
+                return found
+        return self.profile(combination)
+
+    def scaled_test(self, chi_square: float, df: int) -> ModelTest:
+        """From a likelihood-ratio or score statistic, neither of which is valid under a sandwich."""
+        return model_test(
+            chi_square / self.scale if self.inference.trusts_likelihood else math.nan, df, self.df
+        )
+
+    def wald_test(self, constraints: Array) -> ModelTest:
+        """That the combinations, one in each row, are all zero."""
+        statistic = math.nan if len(constraints) else 0.0
+        if (
+            len(constraints)
+            and all(map(self.fit.is_finite, constraints))
+            and np.isfinite(self.covariance).all()
+        ):
+            working = self.fit.working(constraints)
+            # In units of the model's own errors, so that a vanished variance shows whatever the scales.
+            root = triangle((working @ self.fit.covariance_root).T)
+            working = np.asarray(np.linalg.solve(root.T, working), float)
+            variances, axes = np.linalg.eigh(working @ self.covariance @ working.T)
+            if variances[0] > VANISHED:
+                statistic = float(np.sum((axes.T @ working @ self.fit.optimum.coefficients) ** 2 / variances))
+        return model_test(statistic, len(constraints), self.df)
+
+    def relative(self, formula: Formula, design: Design | None = None) -> "Model":
+        """Another model with the same kind of errors."""
+        warm = formula.holds(self.formula) and not self.fit.separation
+        start = formula.start_from(self.formula, self.fit.finite_coefficients) if warm else None
+        return fit_model(formula, design or self.design, self.inference, start)
 
 
-def fit_models(sample: Sample, document: Document) -> dict[str, Model]:
-    problems = Problems()
-    coded = {}
-    for name, terms in sample.terms.items():
-        with problems.at(document.place("models", name)):
-            coded[name] = code_terms(terms, _factors(sample))
-    problems.raise_if_any()
-
-    union = {column.parts: column for columns in coded.values() for column in columns}
-    position = {parts: index for index, parts in enumerate(union)}
-    shared = [SharedBlock(_values(union.values(), cells), cells.response) for cells in sample.blocks]
-
-    models: dict[str, Model] = {}
-    for name, columns in coded.items():
-        positions = np.array([position[column.parts] for column in columns])
-        with problems.at(document.place("models", name)):
-            fit = fit_rows(design_rows(shared, positions), FAMILY, _warm_start(models, positions))
-            models[name] = Model(name, sample.terms[name], columns, fit, shared, positions)
-    problems.raise_if_any()
-    return models
-
-
-def design_rows(shared: Sequence[SharedBlock], positions: Indices) -> Rows:
-    """Gathered anew in each pass: that costs little more than reading a stored copy, and needs no memory."""
-    chosen = positions.tolist()
-    return view(
-        shared, lambda block: Block(stack([block.columns[index] for index in chosen]), block.response)
-    )
-
-
-def intercept_only(model: Model) -> Model:
-    """The baseline of a model that has an intercept."""
-    positions = model.positions[:1]
-    fit = fit_rows(design_rows(model.shared, positions), FAMILY)
-    return Model("", Terms((), True, {}), model.columns[:1], fit, model.shared, positions)
-
-
-def _factors(sample: Sample) -> dict[str, Factor]:
-    return {
-        name: Factor(variable.levels, variable.reference, variable.logical)
-        for name, variable in sample.variables.items()
-        if variable.levels
-    }
-
-
-def _values(columns: Iterable[DesignColumn], cells: Cells) -> list[Array | Mask]:
-    predictors = {name: column.values for name, column in cells.columns.items()}
-    return [column_values(column, predictors, len(cells)) for column in columns]
-
-
-def _warm_start(fitted: Mapping[str, Model], positions: Indices) -> Array | None:
-    """The best finite fit so far whose columns this model also has."""
-    nested = [
-        model
-        for model in fitted.values()
-        if not model.fit.separation and np.isin(model.positions, positions).all()
-    ]
-    if not nested:
-        return None
-    best = max(nested, key=lambda model: model.fit.loglik)
-    known = dict(zip(best.positions, best.fit.finite_coefficients, strict=True))
-    return np.array([known.get(position, 0.0) for position in positions])
+def fit_model(formula: Formula, design: Design, inference: Inference, start: Array | None = None) -> Model:
+    return Model(formula, fit_rows(design.rows(formula), formula.family, start), design, inference)

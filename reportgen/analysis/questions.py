@@ -4,122 +4,155 @@ import math
 from collections.abc import Mapping
 from itertools import pairwise
 
-from reportgen.analysis.cautions import final_cautions, model_cautions, sample_cautions, sample_size
+from reportgen.analysis.cautions import Caution, Extrapolation, model_cautions, sample_cautions
 from reportgen.analysis.comparisons import analysis_of_deviance, compare
-from reportgen.analysis.curves import odds_ratio_curve, probability_curve, probability_span
-from reportgen.analysis.discrimination import area_under_curve, roc_curve
+from reportgen.analysis.curves import group_curves, odds_ratio_curve, probability_curve
+from reportgen.analysis.diagnostics import diagnose, diagnostic_cautions
 from reportgen.analysis.effects import Effect, find_effects, with_crude
 from reportgen.analysis.estimates import ModelSummary, add_tests, summarize
-from reportgen.analysis.goodness import assess_fit, binned_residuals, tally_fitted
-from reportgen.analysis.models import Model
-from reportgen.analysis.residuals import find_residuals
-from reportgen.analysis.results import FORMAT, Diagnostics, Exhibits, Provenance, Results
+from reportgen.analysis.fitting import Fitted
+from reportgen.analysis.margins import find_margins
+from reportgen.analysis.predictions import contrast, predict
+from reportgen.analysis.readings import read_effects
+from reportgen.analysis.results import FORMAT, Exhibits, Provenance, Results, UsedInference
+from reportgen.analysis.sensitivity import refit_on
 from reportgen.analysis.variables import ModelVariables, variables_of
-from reportgen.data.sample import Sample
 from reportgen.errors import Problems, suggest
+from reportgen.parallel import tracked_map
 from reportgen.spec.document import Document
-from reportgen.spec.fields import Lowest
 from reportgen.spec.schema import Spec
 
 MOST_CURVES = 4
 
 
 def answer_questions(
-    spec: Spec, document: Document, sample: Sample, models: Mapping[str, Model], provenance: Provenance
+    spec: Spec, document: Document, fitted: Fitted, provenance: Provenance
 ) -> tuple[Results, Exhibits]:
-    summaries = {
-        name: summarize(model, sample, spec.models[name].terms.text) for name, model in models.items()
-    }
-    final = models[_final_name(spec, summaries)]
-    variables = variables_of(final, sample)
-    exposures = _exposures(spec, document, variables)
-
-    problems, effects = Problems(), {}
-    for name in dict.fromkeys([final.name, *spec.report.show]):
-        with problems.at(document.place("models", name)):
-            summaries[name] = tested = add_tests(models[name], summaries[name], spec.inference)
-            read_through = variables if name == final.name else variables_of(models[name], sample)
-            effects[name] = find_effects(read_through, tested, spec)
+    models, final = fitted.models, fitted.models[fitted.final]
+    sample, variables, problems = final.sample, variables_of(final), Problems()
+    # First, because these can be refused, and take no time.
+    exposures = _exposures(spec, document, variables, problems)
+    if spec.predictions and not spec.has_risks:
+        problems.add(
+            document.place("predictions"), "a case-control study gives no probabilities. Use contrasts."
+        )
+    predictions = problems.each(
+        spec.predictions, lambda given: predict(spec, variables, given), document.within("predictions")
+    )
+    contrasts = problems.each(
+        spec.contrasts, lambda given: contrast(spec, variables, given), document.within("contrasts")
+    )
     problems.raise_if_any()
 
+    summaries, effects = _estimate(spec, document, fitted, variables)
     compared = {
         (first, second): compare(models[first], models[second], summaries[first], summaries[second])
         for first, second in (pairwise(models) if spec.comparisons is None else spec.comparisons)
     }
 
-    level, risks = spec.inference.level, spec.design != "case-control"
-    exposed = list(dict.fromkeys(name for names in exposures.values() for name in names))
-    read = exposed if exposures else _by_evidence(effects[final.name])
-    leading = [
-        with_crude(effects[final.name][name], variables, spec) for name in read[: len(exposed) or MOST_CURVES]
-    ]
-    effects[final.name].update({effect.variable: effect for effect in leading})
-    drawn = [effect for effect in leading if not effect.left_out][:MOST_CURVES]
-    spans = {effect.variable: probability_span(effect, variables, level) for effect in drawn if risks}
-    draw = probability_curve if risks else odds_ratio_curve
-    curves = {effect.variable: draw(effect, variables, level) for effect in drawn}
+    own = effects[fitted.final]
+    read = (
+        list(dict.fromkeys(name for names in exposures.values() for name in names))
+        if exposures
+        else _by_evidence(own)
+    )
+    leading, ranked = (
+        read if exposures else read[:1],
+        {name: own[name] for name in [*read, *_by_evidence(own)]},
+    )
+    drawn = [name for name in read if not own[name].left_out][:MOST_CURVES]
+    margins = {name: find_margins(own[name], variables, name in drawn) for name in read if spec.has_risks}
+    draw = probability_curve if spec.has_risks else odds_ratio_curve
+    curves = {name: draw(own[name], variables) for name in drawn}
+    diagnostics, shown = diagnose(spec, document, fitted, variables, ranked, leading)
+    refits = problems.each(
+        sample.subsets,
+        lambda keep: refit_on(keep, variables, [own[name] for name in leading]),
+        document.within("sensitivity"),
+    )
+    problems.raise_if_any()
 
-    fitted = tally_fitted(final)
-    goodness, size, residuals = (
-        assess_fit(final, sample, fitted),
-        sample_size(final, sample),
-        find_residuals(final, sample),
-    )
-    results = Results(
-        format=FORMAT,
-        sample=sample.counts,
-        final=final.name,
-        models=summaries,
-        comparisons={f"{first} vs {second}": result for (first, second), result in compared.items()},
-        diagnostics=Diagnostics(goodness, area_under_curve(fitted, level), size, residuals.largest),
-        warnings=(
-            *sample_cautions(sample),
-            *(
-                caution
-                for name, model in models.items()
-                for caution in model_cautions(model, summaries[name])
-            ),
-            *final_cautions(final.name, size, goodness),
-        ),
-        provenance=provenance,
-    )
+    warnings: list[Caution] = sample_cautions(sample)
+    warnings += [caution for name, model in models.items() for caution in model_cautions(name, model)]
+    warnings += diagnostic_cautions(fitted.final, final, diagnostics)
+    named = {name: found for name, (found, _) in contrasts.items()}
+    if remote := [name for group in (predictions, named) for name in group if group[name].extrapolated]:
+        warnings.append(Extrapolation(tuple(remote)))
+
     exhibits = Exhibits(
         variables=sample.variables,
         grouped=sample.grouped,
         effects=effects,
         read=tuple(read),
+        leading=tuple(leading),
         absent_exposures=tuple(column for column, names in exposures.items() if not names),
-        spans={name: span for name, span in spans.items() if span},
+        margins={name: found for name, found in margins.items() if found},
         curves={name: curve for name, curve in curves.items() if curve},
-        sequence=analysis_of_deviance(models, summaries, sample),
+        group_curves=group_curves(list(ranked.values()), leading, variables) if spec.has_risks else None,
+        sequence=analysis_of_deviance(models, summaries),
+        candidates=sample.terms,
         compared=compared,
-        binned_residuals=binned_residuals(fitted, level),
-        residuals=residuals,
-        roc=roc_curve(fitted),
+        diagnostics=shown,
+        sensitivity={name: changes for name, (_, changes) in refits.items()},
+        contrasts={name: change for name, (_, change) in contrasts.items()},
+    )
+    results = Results(
+        format=FORMAT,
+        sample=sample.counts,
+        final=fitted.final,
+        inference=UsedInference(**vars(final.inference), df=final.df, clusters=final.clusters),
+        models=summaries,
+        comparisons={f"{first} vs {second}": result for (first, second), result in compared.items()},
+        effects=read_effects(own, exhibits.margins, variables),
+        diagnostics=diagnostics,
+        sensitivity={name: found for name, (found, _) in refits.items()},
+        predictions=predictions,
+        contrasts=named,
+        warnings=tuple(warnings),
+        provenance=provenance,
     )
     return results, exhibits
 
 
-def _final_name(spec: Spec, summaries: Mapping[str, ModelSummary]) -> str:
-    if isinstance(lowest := spec.final, Lowest):
-        # Rounded, so that of two codings of one model the first is chosen on any machine.
-        return min(summaries, key=lambda name: round(getattr(summaries[name], lowest.criterion), 6))
-    return lowest or list(summaries)[-1]
+def _estimate(
+    spec: Spec, document: Document, fitted: Fitted, final: ModelVariables
+) -> tuple[dict[str, ModelSummary], dict[str, dict[str, Effect]]]:
+    """Every model's summary; and tests and effects for the final one and those under report.show."""
+    summaries = {}
+    for name, model in fitted.models.items():
+        given = spec.models[name]
+        summaries[name] = summarize(
+            model, given.terms.text, given.offset.text if given.offset else None, fitted.selections.get(name)
+        )
+    problems, effects = Problems(), {}
+    for name in dict.fromkeys([fitted.final, *spec.report.show]):
+        with problems.at(document.place("models", name)):
+            model = fitted.models[name]
+            summaries[name] = tested = add_tests(model, summaries[name], spec.has_risks)
+            variables = final if name == fitted.final else variables_of(model)
+            found = list(find_effects(variables, tested, spec).values())
+            if name == fitted.final:
+                found = tracked_map(
+                    "Crude estimates", lambda effect: with_crude(effect, final), found, model.is_large
+                )
+            effects[name] = {effect.variable: effect for effect in found}
+    problems.raise_if_any()
+    return summaries, effects
 
 
-def _exposures(spec: Spec, document: Document, variables: ModelVariables) -> dict[str, list[str]]:
+def _exposures(
+    spec: Spec, document: Document, variables: ModelVariables, problems: Problems
+) -> dict[str, list[str]]:
     """For each column under `exposure`, the final model's variables that are it or are computed from it."""
-    problems, found = Problems(), {}
-    known = variables.sample.variables
+    found, known = {}, variables.sample.variables
     for column in spec.exposure:
-        derived = {column, *(name for name, made in spec.data.derive.items() if column in made.names)}
-        using = [name for name, used in variables.model.terms.predictors.items() if derived & set(used.names)]
+        derived, predictors = spec.made_from(column), variables.model.formula.terms.predictors
+        using = [name for name, used in predictors.items() if derived & set(used.names)]
         through = [name for predictor in using for name in variables.inputs[predictor]]
         found[column] = [column] if column in variables.names else through
         if derived.isdisjoint(known):
             hint = suggest(column, known, "variables of the models")
             problems.add(document.place("exposure"), f'no model uses "{column}". {hint}')
-    problems.raise_if_any()
     return found
 
 

@@ -4,15 +4,20 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, is_dataclass
 
-from reportgen.analysis.cautions import Caution, SampleSize
+from reportgen.analysis.cautions import Caution
 from reportgen.analysis.comparisons import Comparison, Step
-from reportgen.analysis.curves import Curve, Span
-from reportgen.analysis.discrimination import Roc
+from reportgen.analysis.curves import Curve, GroupCurves
+from reportgen.analysis.diagnostics import DiagnosticExhibits, Diagnostics
 from reportgen.analysis.effects import Effect
 from reportgen.analysis.estimates import ModelSummary
-from reportgen.analysis.goodness import BinnedResidual, Goodness
-from reportgen.analysis.residuals import Residual, Residuals
+from reportgen.analysis.inference import Interval
+from reportgen.analysis.margins import Margins
+from reportgen.analysis.models import Inference
+from reportgen.analysis.predictions import NamedContrast, Prediction
+from reportgen.analysis.readings import Reading
+from reportgen.analysis.sensitivity import Sensitivity
 from reportgen.data.sample import Counts, Variable
+from reportgen.language.terms import Terms
 
 FORMAT = 1
 
@@ -20,11 +25,9 @@ Json = None | bool | int | float | str | list["Json"] | dict[str, "Json"]
 
 
 @dataclass(frozen=True)
-class Diagnostics:
-    fit: Goodness
-    roc: Roc
-    sample_size: SampleSize
-    residuals: dict[str, Residual]
+class UsedInference(Inference):
+    df: int | None  # Of the final model's t and F.
+    clusters: int | None
 
 
 @dataclass(frozen=True)
@@ -41,9 +44,14 @@ class Results:
     format: int
     sample: Counts
     final: str
+    inference: UsedInference
     models: dict[str, ModelSummary]
     comparisons: dict[str, Comparison]
+    effects: dict[str, Reading]
     diagnostics: Diagnostics
+    sensitivity: dict[str, Sensitivity]
+    predictions: dict[str, Prediction]
+    contrasts: dict[str, NamedContrast]
     warnings: tuple[Caution, ...]
     provenance: Provenance
 
@@ -56,14 +64,17 @@ class Exhibits:
     grouped: bool
     effects: dict[str, dict[str, Effect]]  # By model, for the final one and those under report.show.
     read: tuple[str, ...]  # The variables that the prose interprets, the leading one first.
+    leading: tuple[str, ...]  # Those on which the finding rests: the exposures, or else the first.
     absent_exposures: tuple[str, ...]  # Those that only other models hold.
-    spans: dict[str, Span]
+    margins: dict[str, Margins]
     curves: dict[str, Curve]
+    group_curves: GroupCurves | None
     sequence: tuple[Step, ...]
+    candidates: Mapping[str, Terms]  # By model, its terms before any selection.
     compared: dict[tuple[str, str], Comparison]
-    binned_residuals: tuple[BinnedResidual, ...]
-    residuals: Residuals
-    roc: tuple[tuple[float, float], ...]
+    diagnostics: DiagnosticExhibits
+    sensitivity: dict[str, list[Interval]]  # Every contrast of the leading variables, in order.
+    contrasts: dict[str, Interval]  # On the scale of the link.
 
 
 def to_json(value: object) -> Json:

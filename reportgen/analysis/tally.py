@@ -74,6 +74,8 @@ def tally(values: Array, response: Array) -> Tally:
 
 
 def merge(tallies: Sequence[Tally]) -> Tally:
+    if len(tallies) == 1:
+        return tallies[0]
     response = np.hstack([np.stack([part.events, part.trials]) for part in tallies])
     return tally(np.concatenate([part.values for part in tallies]), response)
 

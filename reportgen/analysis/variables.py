@@ -9,12 +9,16 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from reportgen.analysis.design import design_matrix
 from reportgen.analysis.models import Model
 from reportgen.analysis.tally import Tally, tally_variable
 from reportgen.arrays import Array, Mask
 from reportgen.data.sample import Cells, Sample
+from reportgen.engine.basis import is_orthogonal
+from reportgen.engine.design import Factor
 from reportgen.errors import Mistake
 from reportgen.language.expressions import Expression
+from reportgen.language.terms import spline_df
 from reportgen.language.values import Column
 from reportgen.parallel import parallel_map
 
@@ -26,9 +30,12 @@ Setting = Mapping[str, float]  # By variable: a number, or a position among its 
 @dataclass(frozen=True)
 class ModelVariables:
     model: Model
-    sample: Sample
     inputs: dict[str, tuple[str, ...]]  # For each predictor, the variables that determine it.
     _tallies: dict[str, Tally] = field(default_factory=dict)
+
+    @property
+    def sample(self) -> Sample:
+        return self.model.sample
 
     @property
     def names(self) -> list[str]:
@@ -41,8 +48,8 @@ class ModelVariables:
         return list(dict.fromkeys(name for predictor in term for name in self.inputs[predictor]))
 
     def moderators(self, name: str) -> list[str]:
-        """The variables on which this one's odds ratio depends."""
-        together = [names for names in map(self.in_term, self.model.terms.terms) if name in names]
+        """The variables on which this one's association depends."""
+        together = [names for names in map(self.in_term, self.model.formula.terms.terms) if name in names]
         return [other for other in self.names if other != name and any(other in names for names in together)]
 
     def typical_values(self, name: str) -> list[float]:
@@ -58,17 +65,39 @@ class ModelVariables:
 
     def columns_of(self, name: str) -> list[int]:
         predictors = set(self.predictors_of(name))
-        columns = self.model.columns
+        columns = self.model.formula.columns
         return [
             index for index, column in enumerate(columns) if predictors & {part for part, _ in column.parts}
         ]
+
+    def is_smooth(self, name: str) -> bool:
+        """Whether the model has a slope in this variable: it is a number, and no term jumps with it."""
+
+        def smooth(predictor: str) -> bool:
+            made = self.sample.variables[predictor].definition
+            if predictor == name or not made:
+                return True
+            return made.is_smooth and all(
+                smooth(used) for used in made.names if used in self.sample.variables
+            )
+
+        return not self.sample.variables[name].levels and all(map(smooth, self.predictors_of(name)))
+
+    def are_tied(self, name: str, other: str) -> bool:
+        """Whether some column goes into both."""
+
+        def roots(name: str) -> set[str]:
+            made = name in self.sample.variables and self.sample.variables[name].definition
+            return {name}.union(*map(roots, made.names if made else ()))
+
+        return bool(roots(name) & roots(other))
 
     def is_left_out(self, name: str) -> bool:
         return bool(self.model.fit.aliased[self.columns_of(name)].all())
 
     def absent_columns(self) -> Mask:
         """The columns of variables that are wholly aliased, and so not in the fitted model at all."""
-        absent = np.zeros(len(self.model.columns), bool)
+        absent = np.zeros(len(self.model.formula.columns), bool)
         for name in filter(self.is_left_out, self.names):
             absent[self.columns_of(name)] = True
         return absent
@@ -79,7 +108,12 @@ class ModelVariables:
         return self._tallies[name]
 
     def matrix(self, cells: Cells, setting: Setting, follow: bool = False) -> Array:
-        """The design of these cells, had they the setting's values. Not finite where a term is undefined.
+        """The design of these cells, had they the setting's values. Not finite where a term is undefined."""
+        with np.errstate(invalid="ignore"):
+            return design_matrix(self.model.formula.columns, self.changed(cells, setting, follow))
+
+    def changed(self, cells: Cells, setting: Mapping[str, float | Array], follow: bool) -> Cells:
+        """The model's predictors at the setting. Those that it leaves alone are the cells' own objects.
 
         With `follow`, a variable that is read on its own but made from these (old, from age) changes too.
         """
@@ -99,8 +133,36 @@ class ModelVariables:
             column = made.evaluate(lambda used: given[used.text])
             return column.relevel(variable.levels) if variable.levels else Column(column.numbers())
 
-        with np.errstate(invalid="ignore"):
-            return self.model.matrix(replace(cells, columns={name: current(name) for name in self.inputs}))
+        return replace(cells, columns={name: current(name) for name in self.inputs})
+
+    def contrast(self, start: Setting, change: Setting, follow: bool = False) -> Array | None:
+        """The combination of coefficients that a change from a setting makes, if the data can estimate it."""
+        if not all(self._has_level(name, value) for name, value in (*start.items(), *change.items())):
+            return None
+        cell = self.sample.blocks[0][:1]
+        combination: Array = (
+            self.matrix(cell, {**start, **change}, follow) - self.matrix(cell, start, follow)
+        )[:, 0]
+        return combination if combination.any() and self.is_estimable(combination) else None
+
+    def is_estimable(self, combination: Array) -> bool:
+        """Not so for an empty cell of an interaction. A wholly aliased variable is just not in the model."""
+        fit = self.model.fit
+        if not np.isfinite(combination).all():
+            return False
+        if not fit.aliased.any():
+            return True
+        absent = self.absent_columns()
+        dependencies = fit.whole.basis.dependencies[:, ~absent[fit.aliased]]
+        return not combination[absent].any() and is_orthogonal(combination, dependencies)
+
+    def through(self, model: Model) -> "ModelVariables":
+        """The same variables, read through a model with some of these terms or some of these rows."""
+        return ModelVariables(model, {name: self.inputs[name] for name in model.formula.terms.predictors})
+
+    def _has_level(self, name: str, level: float) -> bool:
+        coding = self.model.design.codings.get(name)
+        return not (isinstance(coding, Factor) and level in coding.absent)
 
     def is_observed(self, setting: Setting) -> bool:
         """Whether the setting's numbers lie within the range of the subjects who have its levels."""
@@ -117,10 +179,12 @@ class ModelVariables:
         return bool(np.any(parallel_map(sides, self.sample.blocks), axis=0).all())
 
 
-def variables_of(model: Model, sample: Sample) -> ModelVariables:
-    predictors = model.terms.predictors
+def variables_of(model: Model) -> ModelVariables:
+    sample, predictors = model.sample, model.formula.terms.predictors
     mentions = Counter(name for expression in predictors.values() for name in expression.names)
-    fitted = {name for index in np.flatnonzero(~model.fit.aliased) for name, _ in model.columns[index].parts}
+    fitted = {
+        name for index in np.flatnonzero(~model.fit.aliased) for name, _ in model.formula.columns[index].parts
+    }
 
     def is_complete(name: str) -> bool:
         return all(np.isfinite(cells.columns[name].values).all() for cells in sample.blocks)
@@ -134,14 +198,16 @@ def variables_of(model: Model, sample: Sample) -> ModelVariables:
         if name in predictors and not predictors[name].is_name:
             # log(x) is read through x; but I(x / 10) and I(a / b) stand alone unless their columns recur.
             numeric = len(made.names) == 1 and not sample.variables[made.names[0]].levels
-            tied = (numeric and not _is_linear(made)) or any(mentions[used] > 1 for used in made.names)
+            tied = (numeric and bool(spline_df(made) or not _is_linear(made))) or any(
+                mentions[used] > 1 for used in made.names
+            )
         else:
             tied = all(used in mentions for used in made.names)
         if not (tied and all(map(is_complete, made.names))):
             return (name,)
         return tuple(dict.fromkeys(root for used in made.names for root in inputs(used)))
 
-    return ModelVariables(model, sample, {name: inputs(name) for name in predictors})
+    return ModelVariables(model, {name: inputs(name) for name in predictors})
 
 
 def _is_linear(expression: Expression) -> bool:

@@ -1,6 +1,6 @@
 """Matching the names in a spec to the columns of its data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from reportgen.data.source import Source
@@ -72,6 +72,14 @@ def with_spellings(spec: Spec, draft: Draft, header: Sequence[str]) -> Spec:
         "exposure": tuple(in_models.get(columns[name], columns[name]) for name in spec.exposure),
     }
     return spec.model_copy(update=changes)
+
+
+def spelled_as_in_models(spec: Spec, used: Iterable[str], given: Mapping[str, Setting]) -> dict[str, Setting]:
+    known = {*used, *spec.data.derive, *(name for made in spec.data.derive.values() for name in made.names)}
+    folded = {name.casefold(): name for name in sorted(known)}
+    return {
+        name if name in known else folded.get(name.casefold(), name): value for name, value in given.items()
+    }
 
 
 def _hint(name: str, mention: Mention, columns: list[str]) -> str:

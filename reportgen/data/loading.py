@@ -1,25 +1,28 @@
 """From a spec and its data to the sample: filter, drop incomplete rows once, fix types, collapse."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
 
 from reportgen.arrays import Array, Mask
+from reportgen.data.groups import find_subsets, number_groups
 from reportgen.data.patterns import collapse, repeats_often
 from reportgen.data.reading import read_table
 from reportgen.data.response import pooled_values, read_response, refuse_one_outcome
 from reportgen.data.sample import Cells, Counts, Dropped, Sample
 from reportgen.data.source import Source
-from reportgen.data.table import Table
+from reportgen.data.table import MAX_MAGNITUDE, Table
 from reportgen.data.variables import Predictor, fix_variables, with_predictors
 from reportgen.errors import InputError, Problem, Problems, located
+from reportgen.language.expressions import Expression
+from reportgen.language.syntax import Call
 from reportgen.language.terms import Terms, expand_terms
 from reportgen.parallel import parallel_map
 from reportgen.spec.document import Document
 from reportgen.spec.schema import Spec
 
-MAX_MAGNITUDE = 1e50
 THREADS_FROM_ROWS = 50_000
 
 
@@ -30,8 +33,14 @@ def load_sample(spec: Spec, document: Document, source: Source, exact_cells: boo
     for model, expanded in terms.items():
         for name, expression in expanded.predictors.items():
             predictors.setdefault(name, Predictor(expression, document.place("models", model)))
+    offsets = {model: _offset(given.offset) for model, given in spec.models.items() if given.offset}
+    for model, offset in offsets.items():
+        predictors.setdefault(offset.text, Predictor(offset, document.place("models", model, "offset")))
     expressions = [predictor.expression for predictor in predictors.values()]
-    read = read_table(spec, document, source, [*spec.response.expressions.values(), *expressions])
+    conditions = [subset.where for subset in spec.sensitivity.values()]
+    read = read_table(
+        spec, document, source, [*spec.response.expressions.values(), *expressions, *conditions]
+    )
 
     problems = Problems()
     entered, undecided = _apply_where(spec, document, read)
@@ -41,6 +50,8 @@ def load_sample(spec: Spec, document: Document, source: Source, exact_cells: boo
 
     outcome = next(iter(spec.response.expressions.values())).text
     needed = {outcome: response.counts[0], **{name: table.columns[name].values for name in predictors}}
+    if cluster := spec.inference.cluster:
+        needed[cluster] = table.columns[cluster].values
     keep, missing, incomplete = _complete_rows(table, needed, response.counts[1], problems)
     lacking, subjects_lost = int(incomplete.sum()), int(np.nansum(response.counts[1][incomplete]))
     if not keep.all():
@@ -54,17 +65,24 @@ def load_sample(spec: Spec, document: Document, source: Source, exact_cells: boo
     with problems.at(document.place("response")):
         refuse_one_outcome(entered, spec.response, events, subjects)
     variables, columns = fix_variables(spec, document, table, predictors, subjects, problems)
+    subsets = find_subsets(spec, document, entered, response.counts, problems)
+    groups = number_groups(spec, document, entered, problems)
     problems.raise_if_any()
 
     grouped = spec.response.event is None
     cells = Cells(columns, response.counts, table.rows, response.frequency if grouped else None)
+    entries = replace(cells, columns={**columns, **groups})
     sources = list({name: columns[name] for expression in expressions for name in expression.names}.values())
     if not grouped and (exact_cells or repeats_often(cells, sources)):
         cells = collapse(cells, sources)
     return Sample(
         blocks=cells.blocks(),
+        entries=entries,
+        subsets=subsets,
+        offsets={model: offset.text for model, offset in offsets.items()},
         variables=variables,
         terms=terms,
+        predictors={name: predictor.expression for name, predictor in predictors.items()},
         counts=Counts(len(read), len(table), subjects, events, dropped, missing, subjects_lost),
         grouped=grouped,
         entered=len(table) if response.frequency is None else int(response.frequency.sum()),
@@ -74,12 +92,14 @@ def load_sample(spec: Spec, document: Document, source: Source, exact_cells: boo
 
 
 def _expand_models(spec: Spec, document: Document, source: Source) -> dict[str, Terms]:
-    """A "." is every column but the response's (and what that derives from), the frequency and the id."""
+    """A "." is every column but the response's (and its sources), the frequency, the id and the cluster."""
     data = spec.data
     reserved = {name for expression in spec.response.expressions.values() for name in expression.names}
     for name, expression in reversed(data.derive.items()):
         reserved |= set(expression.names) if name in reserved else set()
-    folded = {name.casefold() for name in (*reserved, data.frequency or "", data.id or "")}
+    folded = {
+        name.casefold() for name in (*reserved, data.frequency, data.id, spec.inference.cluster) if name
+    }
     everything = [
         name for name in dict.fromkeys([*source.header, *data.derive]) if name.casefold() not in folded
     ]
@@ -92,13 +112,18 @@ def _expand_models(spec: Spec, document: Document, source: Source) -> dict[str, 
     return terms
 
 
+def _offset(expression: Expression) -> Expression:
+    """As a predictor. The sign makes a number of a condition, and refuses text."""
+    return Expression(f"offset({''.join(expression.text.split())})", Call("+", (expression.tree,)))
+
+
 def _apply_where(spec: Spec, document: Document, table: Table) -> tuple[Table, int]:
     """The rows that meet the condition, and the number for which a missing value leaves it undecided."""
     if not spec.data.where:
         return table, 0
     with located(document.place("data", "where")):
         truth = table.evaluate(spec.data.where).truth()
-        _refuse_undefined(table, spec.data.where.text, np.isinf(truth))
+        table.refuse_undefined(spec.data.where.text, np.isinf(truth))
     return table.keeping(truth == 1), int(np.isnan(truth).sum())
 
 
@@ -119,20 +144,9 @@ def _complete_rows(
     keep = ~incomplete & (trials > 0)
     for name, values in suspect.items():
         with problems.at(table.source.place(0, name)):
-            _refuse_undefined(table, name, keep & (np.abs(values) > MAX_MAGNITUDE))
+            table.refuse_undefined(name, keep & (np.abs(values) > MAX_MAGNITUDE))
     problems.raise_if_any()
     return keep, {name: int(gap.sum()) for name, gap in gaps.items() if gap.any()}, incomplete
-
-
-def _refuse_undefined(table: Table, name: str, undefined: Mask) -> None:
-    table.refuse(
-        undefined,
-        name,
-        lambda _: (
-            f"the value is undefined, as log(0) and 1/0 are, or beyond {MAX_MAGNITUDE:.0e}. "
-            "Change the expression, or leave such rows out with data.where."
-        ),
-    )
 
 
 def _no_rows_left(dropped: Dropped, missing: Mapping[str, int]) -> str:

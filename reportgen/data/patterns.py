@@ -11,7 +11,7 @@ from reportgen.language.values import Column
 
 def collapse(cells: Cells, by: Sequence[Column]) -> Cells:
     """One cell for each distinct combination of these columns, in order of first appearance."""
-    pattern, count = _patterns(by, len(cells))
+    pattern, count = patterns(by, len(cells))
     if count == len(cells):
         return cells
     first = np.empty(count, np.intp)
@@ -28,10 +28,11 @@ def repeats_often(cells: Cells, by: Sequence[Column]) -> bool:
         return False
     glance = slice(None, None, len(cells) // BLOCK_ROWS)
     size = len(cells.rows[glance])
-    return _patterns([column[glance] for column in by], size)[1] < size / 2
+    return patterns([column[glance] for column in by], size)[1] < size / 2
 
 
-def _patterns(columns: Sequence[Column], size: int) -> tuple[Indices, int]:
+def patterns(columns: Sequence[Column], size: int) -> tuple[Indices, int]:
+    """Each row's rank among the distinct combinations of values, and their number."""
     pattern, span = np.zeros(size, np.intp), 1
     for column in columns:
         codes, count = _codes(column)

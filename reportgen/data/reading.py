@@ -21,14 +21,16 @@ def read_table(spec: Spec, document: Document, source: Source, expressions: Iter
     data = spec.data
     later = [*expressions, *filter(None, [data.where])]
     named = {name for expression in later for name in expression.names}
-    named.update(filter(None, [data.frequency, data.id]))
+    # These only name rows or groups of them, so they may hold anything.
+    labels = set(filter(None, [data.id, spec.inference.cluster, *spec.diagnostics.fit.by])) - named
+    named.update(labels, filter(None, [data.frequency]))
     for name, expression in reversed(data.derive.items()):
         named = (named - {name}) | set(expression.names)
     matched = {name: str(match_column(name, source.header)) for name in sorted(named)}
 
     as_text = {name for expression in (*later, *data.derive.values()) for name in expression.spelled_names()}
     as_text |= {name for name, given in spec.variables.items() if given.is_categorical or given.scores}
-    spelled = {column for name, column in matched.items() if name in as_text or name == data.id}
+    spelled = {column for name, column in matched.items() if name in as_text or name in {data.id, *labels}}
     columns, size = source.read(
         {column: _reading(spec, name, column in spelled) for name, column in matched.items()}
     )

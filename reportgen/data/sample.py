@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.arrays import Array, Indices
+from reportgen.arrays import Array, Indices, Mask
 from reportgen.language.expressions import Expression
 from reportgen.language.terms import Terms
 from reportgen.language.values import Column
 
 BLOCK_ROWS = 16384
+# Columns that number the groups of rows. The data's own names are trimmed, so none can start with a space.
+CLUSTER, FIT_CELL = " cluster", " cell"
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Cells:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __getitem__(self, chosen: Indices | slice) -> "Cells":
+    def __getitem__(self, chosen: Indices | Mask | slice) -> "Cells":
         return Cells(
             {name: column[chosen] for name, column in self.columns.items()},
             self.response[:, chosen],
@@ -47,6 +49,8 @@ class Cells:
         )
 
     def blocks(self) -> list["Cells"]:
+        if len(self) <= BLOCK_ROWS:
+            return [self]
         return [self[start : start + BLOCK_ROWS] for start in range(0, len(self), BLOCK_ROWS)]
 
 
@@ -82,13 +86,30 @@ class Counts:
 @dataclass(frozen=True)
 class Sample:
     blocks: Sequence[Cells]
+    entries: Cells  # The rows as entered, with CLUSTER and FIT_CELL where the spec asks for them.
+    subsets: Mapping[str, Mask]  # The entries that each sensitivity analysis keeps.
+    offsets: Mapping[str, str]  # By model, the column that holds its offset.
     variables: Mapping[str, Variable]
     terms: Mapping[str, Terms]  # By model.
+    predictors: Mapping[str, Expression]  # Of all the models, with their offsets.
     counts: Counts
     grouped: bool
     entered: int  # Rows as entered, a row with a frequency counting as that many.
     pooled: tuple[str, ...]  # The response's values that count as no event, if there are several.
     ids: Column | None
+
+    def of(self, entries: Cells) -> "Sample":
+        """Other rows of the same variables: a subset, or a resample."""
+        events, subjects = map(int, entries.response.sum(axis=1))
+        rows = len(entries) if entries.copies is None else int(entries.copies.sum())
+        counts = replace(self.counts, n=subjects, events=events)
+        return replace(
+            self,
+            blocks=entries.blocks(),
+            entries=entries,
+            counts=counts,
+            entered=rows if self.grouped else subjects,
+        )
 
     def row_name(self, row: int) -> str:
         """The row's id if it has one of its own, else its number."""

@@ -11,6 +11,8 @@ from reportgen.errors import InputError, Problem
 from reportgen.language.expressions import Expression
 from reportgen.language.values import Column
 
+MAX_MAGNITUDE = 1e50
+
 
 @dataclass(frozen=True)
 class Table:
@@ -42,6 +44,16 @@ class Table:
             row, others = int(bad.argmax()), int(bad.sum()) - 1
             more = f" ({others:,} more {'row is' if others == 1 else 'rows are'} affected.)" if others else ""
             raise InputError(Problem(self.source.place(int(self.rows[row]), name), describe(row) + more))
+
+    def refuse_undefined(self, name: str, undefined: Mask) -> None:
+        self.refuse(
+            undefined,
+            name,
+            lambda _: (
+                f"the value is undefined, as log(0) and 1/0 are, or beyond {MAX_MAGNITUDE:.0e}. "
+                "Change the expression, or leave such rows out with data.where."
+            ),
+        )
 
 
 def tidy(column: Column) -> Column:

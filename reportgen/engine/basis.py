@@ -50,14 +50,17 @@ def find_basis(rows: Rows, pilot: Rows | None = None) -> Basis:
     matrix = np.eye(width)[:, ~aliased]
     rotated = not is_well_conditioned(independent.T @ independent)
     if rotated:
-        matrix = matrix @ np.linalg.inv(np.linalg.qr(independent, mode="r"))
+        matrix = matrix @ np.linalg.inv(triangle(independent))
     return Basis(aliased, matrix, dependencies, rotated)
 
 
 def triangular_factor(rows: Rows) -> Array:
     """R of the design's QR decomposition, merged from those of its blocks."""
-    factors = parallel_map(lambda block: np.linalg.qr(block.columns.T, mode="r"), rows)
-    return np.asarray(np.linalg.qr(np.vstack(factors), mode="r"), dtype=float)
+    return triangle(np.vstack(parallel_map(lambda block: triangle(block.columns.T), rows)))
+
+
+def triangle(matrix: Array) -> Array:
+    return np.asarray(np.linalg.qr(matrix, mode="r"), dtype=float)
 
 
 def is_orthogonal(combination: Array, directions: Array) -> bool:

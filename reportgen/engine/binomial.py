@@ -1,34 +1,47 @@
-"""The binomial family with the logit link. A response is two rows: events, then trials."""
+"""The binomial family. A response is two rows: events, then trials."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, xlogy
+from scipy.special import xlogy
 
-from reportgen.arrays import Array
+from reportgen.arrays import Array, Mask
+from reportgen.engine.links import LINKS, UNBOUNDED, Derivatives, Link
 
 SOFTENING = 1e-3
+# A linear predictor this close to a bound is on it, but for rounding.
+TOUCHING = 1e-11
 
 
 @dataclass(frozen=True)
 class Binomial:
     """Log-likelihoods are summed over subjects, without binomial coefficients."""
 
-    name: str = "binomial"
-    link: str = "logit"
+    link: Link = LINKS["logit"]
+    name = "binomial"
 
-    def derivatives(
-        self, linear: Array, response: Array, curvature: bool
-    ) -> tuple[float, Array, Array | None]:
-        # Written in the odds of the less likely outcome: one exp per row, and both tails stay exact.
+    @property
+    def is_canonical(self) -> bool:
+        return self.link.name == "logit"
+
+    @property
+    def is_bounded(self) -> bool:
+        return self.link.bounds != UNBOUNDED
+
+    def derivatives(self, linear: Array, response: Array, curvature: bool) -> Derivatives:
         events, trials = response
-        odds = np.exp(np.copysign(linear, -1.0))
-        surprises = trials * ~np.signbit(linear) - events
-        total = 1 + odds
-        # log1p(odds), which is slow: the logarithm, less what rounding added to its argument.
-        loglik = -float(trials @ (np.log(total) - (total - 1 - odds)) + surprises @ linear)
-        expected = trials * odds / total
-        return loglik, np.copysign(expected, linear) - surprises, expected / total if curvature else None
+        return self.link.derivatives(linear, events, trials, curvature)
+
+    def information(self, linear: Array, response: Array) -> Array:
+        of_event, of_other = self.unit_scores(linear)
+        return np.asarray(-response[1] * of_event * of_other)
+
+    def unit_scores(self, linear: Array) -> tuple[Array, Array]:
+        """The score of one subject with the event, and of one without. A separated subject has none."""
+        finite = np.isfinite(linear)
+        safe, ones = np.where(finite, linear, self.link.of(np.array(0.5))), np.ones_like(linear)
+        of_event, of_other = (self.link.derivatives(safe, y * ones, ones, False)[1] for y in (1, 0))
+        return of_event * finite, of_other * finite
 
     def saturated_loglik(self, response: Array) -> float:
         events, trials = response
@@ -37,7 +50,17 @@ class Binomial:
 
     def escape(self, response: Array) -> Array:
         events, trials = response
-        return np.where(events == trials, 1.0, np.where(events == 0, -1.0, 0.0))
+        down, up = np.isinf(self.link.bounds)
+        return np.where(events == trials, float(up), np.where(events == 0, -float(down), 0.0))
+
+    def walls(self, response: Array, margin: float) -> tuple[Array, Array]:
+        events, trials = response
+        low, high = self.link.bounds
+        return np.where(events == 0, low, low + margin), np.where(events == trials, high, high - margin)
+
+    def touches(self, linear: Array) -> Mask:
+        low, high = self.link.bounds
+        return np.isfinite(linear) & ((linear < low + TOUCHING) | (linear > high - TOUCHING))
 
     def softened(self, response: Array) -> Array:
         events, trials = response
@@ -45,9 +68,8 @@ class Binomial:
         return np.stack([events + SOFTENING * (share * trials - events), trials])
 
     def mean(self, linear: Array) -> tuple[Array, Array, Array]:
-        """The probability, its complement (exact in the upper tail) and its slope."""
-        probability, complement = expit(linear), expit(-linear)
-        return probability, complement, probability * complement
+        """The probability, its complement and its slope. Beyond a bound, they are those at the bound."""
+        return self.link.inverse(np.clip(linear, *self.link.bounds) if self.is_bounded else linear)
 
     def residuals(self, linear: Array, response: Array) -> tuple[Array, Array]:
         """Pearson and deviance residuals (Agresti 2007, section 5.2.4); zero where a limit fits exactly."""
@@ -60,5 +82,6 @@ class Binomial:
         half_deviance = xlogy(events, events / (trials * probability)) + xlogy(
             others, others / (trials * complement)
         )
-        pearson = np.where(np.isinf(linear), 0.0, excess / np.sqrt(trials * probability * complement))
+        excess[np.isinf(linear) | self.touches(linear)] = 0
+        pearson = excess / np.sqrt(trials * probability * complement)
         return pearson, np.sign(excess) * np.sqrt(2 * np.maximum(half_deviance, 0))

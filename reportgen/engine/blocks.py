@@ -18,16 +18,31 @@ CANCELLED = 1e-13
 
 @dataclass(frozen=True)
 class Block:
-    """Both arrays are stored column by column: their last axis runs over rows."""
+    """Arrays are stored column by column: their last axis runs over rows."""
 
     columns: Array
     response: Array
+    offset: Array | float = 0.0
+
+    def linear(self, coefficients: Array) -> Array:
+        linear: Array = np.dot(coefficients, self.columns)
+        return linear if isinstance(self.offset, float) else linear + self.offset
+
+    def with_columns(self, columns: Array) -> "Block":
+        return Block(columns, self.response, self.offset)
+
+    def with_response(self, response: Array) -> "Block":
+        return Block(self.columns, response, self.offset)
 
     def where(self, keep: Mask | slice) -> "Block":
-        if isinstance(keep, slice):
-            return Block(self.columns[:, keep], self.response[:, keep])
-        # Indexing by a mask would store the result row by row.
-        return Block(self.columns.compress(keep, axis=1), self.response.compress(keep, axis=1))
+        """A copy, so that a few rows do not keep the whole block alive."""
+
+        def part(array: Array) -> Array:
+            # Indexing by a mask would store the result row by row.
+            return array[..., keep].copy() if isinstance(keep, slice) else array.compress(keep, axis=-1)
+
+        offset = self.offset if isinstance(self.offset, float) else part(self.offset)
+        return Block(part(self.columns), part(self.response), offset)
 
 
 Rows = Sequence[Block]
@@ -60,7 +75,7 @@ def view(rows: Sequence[Source], change: Callable[[Source], Block]) -> Rows:
 def select(rows: Rows, columns: Indices) -> Rows:
     leading = np.array_equal(columns, np.arange(len(columns)))
     chosen = slice(len(columns)) if leading else columns  # A slice needs no copy at all.
-    return view(rows, lambda block: Block(block.columns[chosen], block.response))
+    return view(rows, lambda block: block.with_columns(block.columns[chosen]))
 
 
 def subset(rows: Rows, keep: Sequence[Mask]) -> Rows:
@@ -69,7 +84,7 @@ def subset(rows: Rows, keep: Sequence[Mask]) -> Rows:
 
 def transform(rows: Rows, basis: Array) -> Rows:
     """The design X @ basis."""
-    return view(rows, lambda block: Block(basis.T @ block.columns, block.response))
+    return view(rows, lambda block: block.with_columns(basis.T @ block.columns))
 
 
 def combine(columns: Array, directions: Array) -> Array:
@@ -99,8 +114,7 @@ def survey(rows: Rows) -> Survey:
 
     def look(block: Block) -> tuple[Array, Block]:
         reach = np.maximum(block.columns.max(axis=1, initial=0), -block.columns.min(axis=1, initial=0))
-        thinned = block.where(slice(0, None if large else 0, PILOT_STRIDE))
-        return reach, Block(thinned.columns.copy(), thinned.response.copy())
+        return reach, block.where(slice(0, None if large else 0, PILOT_STRIDE))
 
     reaches, thinned = zip(*parallel_map(look, rows), strict=True)
     starts = range(0, len(thinned), BLOCKS_PER_PILOT_BLOCK)
@@ -110,5 +124,7 @@ def survey(rows: Rows) -> Survey:
 
 def _join(blocks: Rows) -> Block:
     return Block(
-        np.hstack([block.columns for block in blocks]), np.hstack([block.response for block in blocks])
+        np.hstack([block.columns for block in blocks]),
+        np.hstack([block.response for block in blocks]),
+        0.0 if isinstance(blocks[0].offset, float) else np.hstack([block.offset for block in blocks]),
     )

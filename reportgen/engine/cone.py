@@ -7,8 +7,8 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.engine.basis import is_well_conditioned, triangular_factor
 from reportgen.engine.blocks import Block, Rows, view
+from reportgen.engine.failures import ConvergenceError
 from reportgen.engine.family import Family
-from reportgen.engine.solver import ConvergenceError
 from reportgen.parallel import parallel_map
 
 # Margins are those of unit rows along a direction in the unit cube.

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import product
@@ -10,6 +10,7 @@ from itertools import product
 import numpy as np
 
 from reportgen.arrays import Array, Mask
+from reportgen.engine.splines import Spline
 from reportgen.errors import Mistake
 from reportgen.language.terms import Term, Terms, term_name
 
@@ -24,22 +25,28 @@ class Factor:
     levels: tuple[str, ...]
     reference: int = 0
     logical: bool = False
+    absent: frozenset[int] = frozenset()  # Levels that no row has, and that get no column.
 
     @property
     def others(self) -> list[int]:
-        return [level for level in range(len(self.levels)) if level != self.reference]
+        return [level for level in range(len(self.levels)) if level not in {self.reference, *self.absent}]
+
+
+Coding = Factor | Spline
+# The indicator of a level, a function of a number, or the number itself.
+Part = int | Callable[[Array], Array] | None
 
 
 @dataclass(frozen=True)
 class DesignColumn:
-    """A product of parts: a numeric predictor (no level), or the indicator of one level of a factor."""
+    """A product of parts, one of each predictor in its term."""
 
     name: str
     term: str
-    parts: frozenset[tuple[str, int | None]]
+    parts: frozenset[tuple[str, Part]]
 
 
-def code_terms(terms: Terms, factors: Mapping[str, Factor]) -> tuple[DesignColumn, ...]:
+def code_terms(terms: Terms, codings: Mapping[str, Coding]) -> tuple[DesignColumn, ...]:
     """Treatment contrasts, by the rule of Chambers and Hastie (1992, section 2.4.1).
 
     A factor loses its reference column if the term without it is part of an earlier term. With no
@@ -52,9 +59,10 @@ def code_terms(terms: Terms, factors: Mapping[str, Factor]) -> tuple[DesignColum
         choices = []
         for name in term:
             margin = set(term) - {name}
-            contrasts = spans_constant and name in factors and any(margin <= other for other in earlier)
-            spans_constant = spans_constant or name in factors
-            choices.append(_parts(name, factors.get(name), contrasts))
+            is_factor = isinstance(codings.get(name), Factor)
+            contrasts = spans_constant and is_factor and any(margin <= other for other in earlier)
+            spans_constant = spans_constant or is_factor
+            choices.append(_parts(name, codings.get(name), contrasts))
         if len(columns) + math.prod(map(len, choices)) > MAX_PARAMETERS:
             raise Mistake(
                 f"with {term_name(term)} the model has more than {MAX_PARAMETERS:,} parameters. "
@@ -69,8 +77,12 @@ def code_terms(terms: Terms, factors: Mapping[str, Factor]) -> tuple[DesignColum
 
 def column_values(column: DesignColumn, values: Mapping[str, Array], size: int) -> Array | Mask:
     """A plain predictor is not copied, and an indicator takes one byte a row."""
+
+    def of_part(predictor: Array, part: Part) -> Array | Mask:
+        return predictor if part is None else predictor == part if isinstance(part, int) else part(predictor)
+
     # A set's order varies between runs, and with it the rounding of a product.
-    parts = [values[name] if level is None else values[name] == level for name, level in sorted(column.parts)]
+    parts = [of_part(values[name], part) for name, part in sorted(column.parts)]
     return reduce(np.multiply, parts) if parts else np.ones(size, bool)
 
 
@@ -79,17 +91,19 @@ def stack(columns: Sequence[Array | Mask]) -> Array:
     return np.concatenate(columns, dtype=float).reshape(len(columns), -1)
 
 
-def _parts(name: str, factor: Factor | None, contrasts: bool) -> list[tuple[str, int | None]]:
-    """Each column that a predictor contributes: its name, and its level."""
+def _parts(name: str, factor: Coding | None, contrasts: bool) -> list[tuple[str, Part]]:
+    """Each column that a predictor contributes, with its name."""
     if factor is None:
         return [(name, None)]
+    if isinstance(factor, Spline):
+        return [(f"{name}[{piece.knot}]", piece) for piece in factor.pieces]
     if factor.logical and contrasts and factor.others == [1]:
         return [(name, 1)]
     levels = factor.others if contrasts else [factor.reference, *factor.others]
     return [(f"{name}[{factor.levels[level]}]", level) for level in levels]
 
 
-def _cross(term: Term, choices: list[list[tuple[str, int | None]]]) -> list[DesignColumn]:
+def _cross(term: Term, choices: list[list[tuple[str, Part]]]) -> list[DesignColumn]:
     columns = []
     for backwards in product(*reversed(choices)):  # The first predictor varies fastest.
         names, levels = zip(*reversed(backwards), strict=True)

@@ -11,10 +11,11 @@ from reportgen.arrays import Array, Mask
 from reportgen.engine.basis import Basis, find_basis, is_orthogonal
 from reportgen.engine.blocks import PILOT_STRIDE, Block, Rows, combine, subset, survey
 from reportgen.engine.cone import Cone, even_scaling
+from reportgen.engine.failures import ConvergenceError, InfeasibleError
 from reportgen.engine.family import Family
 from reportgen.engine.objective import Likelihood
 from reportgen.engine.separation import Separation, find_separation
-from reportgen.engine.solver import ConvergenceError, Optimum, maximize
+from reportgen.engine.solver import MOST_STEPS, Optimum, invert, maximize
 from reportgen.parallel import parallel_map
 
 # A fit that takes longer than this is probably running off to infinity.
@@ -59,6 +60,30 @@ class Fit:
         return self.finite.basis.matrix @ self.optimum.coefficients
 
     @cached_property
+    def on_boundary(self) -> bool:
+        """Whether the maximum puts some row at a bound of its link, where the score need not be zero."""
+        return self.family.is_bounded and any(
+            parallel_map(lambda block: self.family.touches(self.linear_predictor(block)).any(), self.rows)
+        )
+
+    @cached_property
+    def covariance(self) -> Array:
+        """Of the working coordinates, from the expected information. That is infinite on a boundary."""
+        if self.family.is_canonical:
+            return self.optimum.covariance
+        if self.on_boundary:
+            return np.full_like(self.optimum.covariance, np.nan)
+        likelihood = self.finite.likelihood
+        return invert(likelihood.information(self.optimum.coefficients), None, likelihood.reach)[0]
+
+    @cached_property
+    def covariance_root(self) -> Array:
+        """L, with L L' the covariance. Rounding may have left that short of positive definite."""
+        scale = np.sqrt(np.diag(self.covariance))
+        values, vectors = np.linalg.eigh(self.covariance / scale / scale[:, None])
+        return np.asarray(scale[:, None] * vectors * np.sqrt(np.maximum(values, 1e-30)))
+
+    @cached_property
     def open_directions(self) -> Array:
         """Those in which the overlapping rows leave the coefficients free, aliasing apart."""
         return self.finite.basis.dependencies[:, ~self.aliased[self.finite.basis.aliased]]
@@ -68,7 +93,7 @@ class Fit:
         """Only the separated rows constrain the open directions, so this is far smaller than the design."""
 
         def separated(block: Block) -> Block:
-            part = block.where(np.isinf(self.linear_predictor(block.columns)))
+            part = block.where(np.isinf(self.linear_predictor(block)))
             return Block(combine(part.columns, self.open_directions), part.response)
 
         rows = parallel_map(separated, self.rows)
@@ -86,20 +111,20 @@ class Fit:
     def estimate(self, combination: Array) -> float:
         """Infinite under separation, or NaN where the data fix no direction. Aliased columns count as 0."""
         if self.is_finite(combination):
-            return float(self.working(combination) @ self.optimum.coefficients)
+            working = self.working(combination)
+            value = float(working @ self.optimum.coefficients)
+            # A bound may hold it at zero, and rounding must not give it a sign.
+            held = self.on_boundary and abs(value) < 1e-12 * (
+                np.abs(working) @ (1 / self.finite.likelihood.reach)
+            )
+            return 0.0 if held else value
         return self._cone.limit(combine(combination[:, None], self.open_directions)[:, 0])
 
-    def standard_error(self, combination: Array) -> float:
-        if not self.is_finite(combination):
-            return math.nan
-        working = self.working(combination)
-        return math.sqrt(max(float(working @ self.optimum.covariance @ working), 0.0))
-
-    def linear_predictor(self, columns: Array) -> Array:
-        linear = self.finite_coefficients @ columns
+    def linear_predictor(self, block: Block) -> Array:
+        linear = block.linear(self.finite_coefficients)
         if self.separation is None:
             return linear
-        fate = self.separation.fate(columns)
+        fate = self.separation.fate(block.columns)
         return np.where(fate == 0, linear, np.copysign(np.inf, fate))
 
 
@@ -117,6 +142,28 @@ def fit_rows(rows: Rows, family: Family, start: Array | None = None, likely_sepa
     return Fit(rows, family, whole, finite, optimum, separation)
 
 
+@dataclass(frozen=True)
+class Summit:
+    """The height of a likelihood, and coefficients that reach it or, under separation, come very close."""
+
+    loglik: float
+    rank: int
+    coefficients: Array
+    is_finite: bool
+
+
+def climb(rows: Rows, family: Family, start: Array | None = None) -> Summit:
+    """For searches and resamples, which need no standard errors and no account of any separation."""
+    problem = pose(rows, family)
+    try:
+        optimum = _ascend(problem, start, exact_covariance=False)
+    except ConvergenceError:
+        fit = fit_rows(rows, family, likely_separated=True)
+        return Summit(fit.loglik, fit.rank, fit.finite_coefficients, not fit.separation)
+    coefficients = problem.basis.matrix @ optimum.coefficients
+    return Summit(optimum.value, problem.basis.rank, coefficients, optimum.is_finite)
+
+
 def pose(rows: Rows, family: Family) -> Problem:
     seen = survey(rows)
     basis = find_basis(rows, seen.pilot)
@@ -128,14 +175,25 @@ def pose(rows: Rows, family: Family) -> Problem:
 
 
 def _quick_climb(problem: Problem, start: Array | None) -> Optimum | None:
-    """The maximum, if it is soon proved finite. Large data start from their pilot and its curvature."""
+    """The maximum, if it is soon proved finite."""
+    try:
+        optimum = _ascend(problem, start, max_steps=STEPS_BEFORE_DOUBT)
+    except ConvergenceError:
+        return None
+    return optimum if optimum.is_finite else None
+
+
+def _ascend(
+    problem: Problem, start: Array | None, exact_covariance: bool = True, max_steps: int = MOST_STEPS
+) -> Optimum:
+    """Large data start from their pilot and its curvature."""
     likelihood = problem.likelihood
     coordinates = np.zeros(problem.basis.rank) if start is None else problem.basis.coordinates(start)
     borrowed = None
     if problem.pilot:
         family = likelihood.family
-        softened = [Block(block.columns, family.softened(block.response)) for block in problem.pilot]
-        with suppress(ConvergenceError):
+        softened = [block.with_response(family.softened(block.response)) for block in problem.pilot]
+        with suppress(ConvergenceError, InfeasibleError):
             pilot = maximize(
                 Likelihood(softened, family, likelihood.reach),
                 coordinates,
@@ -143,9 +201,11 @@ def _quick_climb(problem: Problem, start: Array | None) -> Optimum | None:
                 max_steps=STEPS_BEFORE_DOUBT,
             )
             if math.isfinite(pilot.inflation):
-                coordinates, borrowed = pilot.coefficients, PILOT_STRIDE * pilot.curvature
-    try:
-        optimum = maximize(likelihood, coordinates, borrowed=borrowed, max_steps=STEPS_BEFORE_DOUBT)
-    except ConvergenceError:
-        return None
-    return optimum if optimum.is_finite else None
+                borrowed = PILOT_STRIDE * pilot.curvature
+                # A start from a similar model knows all the rows. Only more than noise shows it to be worse.
+                moved = pilot.coefficients - coordinates
+                if start is None or moved @ pilot.curvature @ moved > 2 * len(moved) + 10:
+                    coordinates = pilot.coefficients
+    return maximize(
+        likelihood, coordinates, borrowed=borrowed, exact_covariance=exact_covariance, max_steps=max_steps
+    )

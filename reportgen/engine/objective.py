@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.engine.blocks import Block, Rows
 from reportgen.engine.family import Family
+from reportgen.engine.walls import Walls
 from reportgen.parallel import parallel_map
 
 
@@ -26,6 +27,9 @@ class Objective(Protocol):
 
     def at(self, coefficients: Array, curvature: bool) -> Point: ...
 
+    def walls(self, free: Array | None) -> Walls | None:
+        """The bounds on the coefficients, if there are any."""
+
 
 @dataclass(frozen=True)
 class Likelihood:
@@ -37,15 +41,29 @@ class Likelihood:
 
     def at(self, coefficients: Array, curvature: bool) -> Point:
         def of_block(block: Block) -> tuple[float, Array, Array | float]:
-            linear = np.dot(coefficients, block.columns)
+            linear = block.linear(coefficients)
             value, score, weight = self.family.derivatives(linear, block.response, curvature)
             gradient = np.dot(block.columns, score)
-            if weight is None:
-                return value, gradient, 0.0
-            # numpy sees a product with its own transpose, and computes only half of it.
-            weighted = block.columns * np.sqrt(weight)
-            return value, gradient, np.dot(weighted, weighted.T)
+            return value, gradient, 0.0 if weight is None else weighted_products(block.columns, weight)
 
         values, gradients, curvatures = zip(*parallel_map(of_block, self.rows), strict=True)
         total = np.asarray(sum(curvatures)) if curvature else None
         return Point(coefficients, sum(values), np.asarray(sum(gradients)), total)
+
+    def walls(self, free: Array | None) -> Walls | None:
+        return Walls(self.rows, self.family, self.reach, free) if self.family.is_bounded else None
+
+    def information(self, coefficients: Array) -> Array:
+        """The expected curvature."""
+
+        def of_block(block: Block) -> Array:
+            weight = self.family.information(block.linear(coefficients), block.response)
+            return weighted_products(block.columns, weight)
+
+        return np.asarray(sum(parallel_map(of_block, self.rows)))
+
+
+def weighted_products(columns: Array, weight: Array) -> Array:
+    # numpy sees a product with its own transpose, and computes only half of it.
+    weighted = columns * np.sqrt(weight)
+    return np.asarray(np.dot(weighted, weighted.T))

@@ -4,15 +4,16 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
 
 from reportgen.arrays import Array
 from reportgen.engine.basis import null_space
-from reportgen.engine.blocks import Block, combine, subset, view
+from reportgen.engine.blocks import combine, subset, view
+from reportgen.engine.failures import ConvergenceError, InfeasibleError
 from reportgen.engine.fit import Fit, pose
 from reportgen.engine.objective import Likelihood
-from reportgen.engine.restriction import borrow, refit
-from reportgen.engine.solver import ConvergenceError, maximize
+from reportgen.engine.restriction import borrow, restricted_rows, stays_separated
+from reportgen.engine.separation import find_separation
+from reportgen.engine.solver import Optimum, maximize
 
 # Each tolerance is followed by one more Newton step, which squares the error.
 INNER_TOLERANCE = 1e-5
@@ -32,15 +33,14 @@ class _Path:
     borrowed: Array | None = None
 
 
-def profile_limits(fit: Fit, combination: Array, level: float) -> tuple[float, float]:
-    """Where the deviance, minimised over all else, has risen by the chi-square quantile.
+def profile_limits(fit: Fit, combination: Array, target: float) -> tuple[float, float]:
+    """Where the deviance, minimised over all else, has risen by the square of `target`.
 
-    The limit is infinite on a side to which the estimate can run off.
+    The limit is infinite on a side to which the estimate can run off, and stops at a bound of the link.
     """
-    target = float(ndtri((1 + level) / 2))
     if fit.is_finite(combination):
-        path = _path_from_estimate(fit, combination)
-        stride = target * fit.standard_error(combination)
+        path, working = _path_from_estimate(fit, combination), fit.working(combination)
+        stride = target * math.sqrt(working @ fit.optimum.covariance @ working)
         lower, upper = (_limit(path, fit.loglik, target, side, stride) for side in (-1, 1))
         return lower, upper
     estimate = fit.estimate(combination)
@@ -62,20 +62,21 @@ def _path_from_estimate(fit: Fit, combination: Array) -> _Path:
 
 def _path_from_zero(fit: Fit, combination: Array) -> _Path:
     """Whatever value the combination is held at, the same rows stay separated; the rest are profiled."""
-    held, free, across = refit(fit, combination[None])
-    kept = np.append(~held.finite.basis.aliased, True)
-
-    directions = np.column_stack([free, across])[:, kept]
-    rows = subset(fit.rows, held.separation.overlapping(held.rows)) if held.separation else fit.rows
+    held, free, across = restricted_rows(fit, combination[None])
+    rows, separation = fit.rows, None
+    if stays_separated(fit, combination[None]):
+        separation = find_separation(held, fit.family, np.ones(free.shape[1], bool))
+    if separation:
+        rows = subset(rows, separation.overlapping(held))
+    directions = np.column_stack([free, across])
     problem = pose(
-        view(rows, lambda block: Block(combine(block.columns, directions), block.response)), fit.family
+        view(rows, lambda block: block.with_columns(combine(block.columns, directions))), fit.family
     )
     if problem.basis.aliased[-1]:
         raise ConvergenceError
     # The basis is triangular, so the combination still depends on the last coordinate alone.
     axes = np.eye(problem.basis.rank)
-    origin = problem.basis.coordinates(np.append(held.finite_coefficients, 0.0)[kept])
-    return _Path(problem.likelihood, origin, 0.0, axes[-1] / problem.basis.matrix[-1, -1], axes[:, :-1])
+    return _Path(problem.likelihood, 0 * axes[-1], 0.0, axes[-1] / problem.basis.matrix[-1, -1], axes[:, :-1])
 
 
 def _limit(path: _Path, supremum: float, target: float, side: int, guess: float | None) -> float:
@@ -90,28 +91,22 @@ def _limit(path: _Path, supremum: float, target: float, side: int, guess: float 
     distance = 0.0 if guess is None else min(guess, stride)
     reached, coefficients = 0.0, path.origin
     for _ in range(200):
-        start = coefficients + (distance - reached) * tangent
-        optimum = maximize(
-            path.likelihood,
-            start,
-            free=path.free,
-            borrowed=path.borrowed,
-            exact_covariance=False,
-            tolerance=INNER_TOLERANCE,
-        )
-        if abs(distance - reached) > 1e-6 * abs(distance):
-            tangent = (optimum.coefficients - coefficients) / (distance - reached)
-        reached, coefficients = distance, optimum.coefficients
-
-        root = math.sqrt(max(2 * (supremum - optimum.value), 0.0))
-        # Along the ridge itself, an inner fit that stopped a little short does not bias the slope.
-        ridge = tangent - optimum.covariance @ (optimum.curvature @ tangent)
-        slope = -float(optimum.gradient @ ridge)
-        proposal = distance + (target - root) * root / slope if slope > 0 and root > 0 else math.nan
+        root, proposal = math.inf, math.nan
+        if optimum := _on_ridge(path, coefficients + (distance - reached) * tangent):
+            if abs(distance - reached) > 1e-6 * abs(distance):
+                tangent = (optimum.coefficients - coefficients) / (distance - reached)
+            reached, coefficients = distance, optimum.coefficients
+            root = math.sqrt(max(2 * (supremum - optimum.value), 0.0))
+            # Along the ridge itself, an inner fit that stopped a little short does not bias the slope.
+            ridge = tangent - optimum.covariance @ (optimum.curvature @ tangent)
+            slope = -float(optimum.gradient @ ridge)
+            proposal = distance + (target - root) * root / slope if slope > 0 and root > 0 else math.nan
         if abs(root - target) < ROOT_TOLERANCE and math.isfinite(proposal):
             return float(path.value + side * proposal)
 
         inside, outside = (distance, outside) if root < target else (inside, distance)
+        if outside - inside < 1e-12 * stride and path.likelihood.family.is_bounded:
+            return float(path.value + side * inside)
         longest = max(stride, 2 * abs(distance))
         if inside < proposal < outside and abs(proposal - distance) < longest:
             distance = proposal
@@ -120,3 +115,18 @@ def _limit(path: _Path, supremum: float, target: float, side: int, guess: float 
         else:
             distance += longest if root < target else -longest
     raise ConvergenceError
+
+
+def _on_ridge(path: _Path, start: Array) -> Optimum | None:
+    """None beyond the bounds of the link."""
+    try:
+        return maximize(
+            path.likelihood,
+            start,
+            free=path.free,
+            borrowed=path.borrowed,
+            exact_covariance=False,
+            tolerance=INNER_TOLERANCE,
+        )
+    except InfeasibleError:
+        return None

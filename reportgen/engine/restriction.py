@@ -7,45 +7,48 @@ import numpy as np
 
 from reportgen.arrays import Array, Indices
 from reportgen.engine.basis import NEGLIGIBLE, null_space
-from reportgen.engine.blocks import Block, combine, view
+from reportgen.engine.blocks import Rows, combine, view
+from reportgen.engine.failures import InfeasibleError
 from reportgen.engine.fit import Fit, fit_rows
 from reportgen.engine.solver import Optimum, maximize
 
 
 @dataclass(frozen=True)
 class Statistics:
-    """Chi-square statistics of one hypothesis. Wald's and the score are NaN if an estimate is infinite."""
+    """Chi-square statistics of one hypothesis. The score is NaN at an infinite estimate or a boundary."""
 
-    df: int
     likelihood_ratio: float
-    wald: float
     score: float
 
 
 def restrict(fit: Fit, constraints: Array) -> Statistics:
-    """The three classical tests (Agresti 2007, section 1.4.1). `constraints` has one in each row."""
-    df = len(constraints)
-    if not df:
-        return Statistics(0, 0.0, 0.0, 0.0)
-    if not all(map(fit.is_finite, constraints)):
-        return Statistics(
-            df, max(0.0, 2 * (fit.loglik - refit(fit, constraints)[0].loglik)), math.nan, math.nan
-        )
+    """Agresti (2007), section 1.4.1. `constraints` has one in each row."""
+    if not len(constraints):
+        return Statistics(0.0, 0.0)
+    try:
+        if not all(map(fit.is_finite, constraints)):
+            rows, _, _ = restricted_rows(fit, constraints)
+            held = fit_rows(rows, fit.family, likely_separated=stays_separated(fit, constraints))
+            return Statistics(max(0.0, 2 * (fit.loglik - held.loglik)), math.nan)
+        optimum = _restricted_maximum(fit, fit.working(constraints))
+    except InfeasibleError:  # The hypothesis makes some observed outcome impossible.
+        return Statistics(math.inf, math.nan)
+    # Rounding can leave the larger model a hair below the smaller one.
+    return Statistics(max(0.0, 2 * (fit.optimum.value - optimum.value)), _score(fit, optimum))
 
-    working = fit.working(constraints)
+
+def _restricted_maximum(fit: Fit, working: Array) -> Optimum:
+    likelihood = fit.finite.likelihood
     estimates = working @ fit.optimum.coefficients
     leverage = fit.optimum.covariance @ working.T
     multipliers = np.linalg.solve(working @ leverage, estimates)
-    free, _ = null_space(working, fit.finite.likelihood.reach)
+    free, _ = null_space(working, likelihood.reach)
     # The quadratic approximation is a poor start far from the estimate, where zero is a safe one.
     guess = fit.optimum.coefficients - leverage @ multipliers
-    wald = float(estimates @ multipliers)
-    near = fit.finite.likelihood.at(guess, curvature=False).value > fit.loglik - wald - 1
-    optimum = maximize(
-        fit.finite.likelihood, guess if near else 0 * guess, free=free, borrowed=borrow(fit) if near else None
+    near = likelihood.at(guess, curvature=False).value > fit.loglik - float(estimates @ multipliers) - 1
+    return maximize(
+        likelihood, guess if near else 0 * guess, free=free, borrowed=borrow(fit) if near else None
     )
-    # Rounding can leave the larger model a hair below the smaller one.
-    return Statistics(df, max(0.0, 2 * (fit.optimum.value - optimum.value)), wald, _score(optimum))
 
 
 def without(fit: Fit, columns: Indices) -> Array:
@@ -60,20 +63,17 @@ def without(fit: Fit, columns: Indices) -> Array:
     return constraints
 
 
-def refit(fit: Fit, constraints: Array) -> tuple[Fit, Array, Array]:
-    """Fit afresh what the constraints leave free, which may separate fewer rows.
-
-    Also returns the free directions and those across the constraints, as `null_space` does.
-    """
+def restricted_rows(fit: Fit, constraints: Array) -> tuple[Rows, Array, Array]:
+    """The design of what the constraints leave free; then the two sets of directions of `null_space`."""
     kept = np.eye(len(fit.aliased))[:, ~fit.aliased]
     free, across = null_space(constraints @ kept, fit.whole.reach @ kept)
     free, across = kept @ free, kept @ across
-    rows = view(fit.rows, lambda block: Block(combine(block.columns, free), block.response))
-    return (
-        fit_rows(rows, fit.family, likely_separated=fit.open_directions.shape[1] > len(constraints)),
-        free,
-        across,
-    )
+    return view(fit.rows, lambda block: block.with_columns(combine(block.columns, free))), free, across
+
+
+def stays_separated(fit: Fit, constraints: Array) -> bool:
+    """Whether the constraints are too few to close all the open directions."""
+    return bool(fit.open_directions.shape[1] > len(constraints))
 
 
 def borrow(fit: Fit) -> Array | None:
@@ -81,11 +81,18 @@ def borrow(fit: Fit) -> Array | None:
     return fit.optimum.curvature if len(fit.rows) > 1 else None
 
 
-def _score(optimum: Optimum) -> float:
-    """g' H^-1 g at the restricted maximum, leaving out what a last step in the free directions would gain."""
-    gradient, curvature = optimum.gradient, optimum.curvature
-    scale = np.sqrt(np.diag(curvature))
-    if math.isinf(optimum.inflation) or not scale.all():
+def _score(fit: Fit, restricted: Optimum) -> float:
+    """g' I^-1 g at the restricted maximum, with the expected information."""
+    likelihood, at = fit.finite.likelihood, restricted.coefficients
+    gradient, information = restricted.gradient, restricted.curvature
+    # What a last step in the free directions would gain is no evidence against the hypothesis.
+    unfinished = float(gradient @ restricted.covariance @ gradient)
+    if not fit.family.is_canonical:
+        if any(fit.family.touches(block.linear(at)).any() for block in likelihood.rows):
+            return math.nan
+        gradient, information = likelihood.at(at, curvature=False).gradient, likelihood.information(at)
+    scale = np.sqrt(np.diag(information))
+    if math.isinf(restricted.inflation) or not scale.all():
         return math.nan
-    whole = np.linalg.lstsq(curvature / scale / scale[:, None], gradient / scale, rcond=None)[0] / scale
-    return max(0.0, float(gradient @ whole - gradient @ optimum.covariance @ gradient))
+    whole = np.linalg.lstsq(information / scale / scale[:, None], gradient / scale, rcond=None)[0] / scale
+    return max(0.0, float(gradient @ whole) - unfinished)

@@ -6,32 +6,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Array
+from reportgen.engine.failures import ConvergenceError
 from reportgen.engine.objective import Objective, Point
-from reportgen.errors import Mistake
 
 # Steps are measured by how far they could move a linear predictor, which no choice of units affects.
 PRECISE = 1e-6
 NEGLIGIBLE_GAIN = 1e-16
 SLOW_RATE = 0.3
+MOST_STEPS = 300
 SAFE_STEP = 20.0
 ROUNDING = 1e-12
 # Beyond this inflation of a variance, rounding may hide a direction in which the objective is flat.
 TRUSTED_INFLATION = 1e10
 
 
-class ConvergenceError(Mistake):
-    def __init__(self) -> None:
-        super().__init__(
-            "the fit did not converge, so nothing is reported. The data are all but separated, or a "
-            "predictor spans too many orders of magnitude: drop a term, merge rare levels or take logarithms."
-        )
-
-
 @dataclass(frozen=True)
 class Optimum:
     coefficients: Array
     value: float
-    gradient: Array
+    gradient: Array  # Less what any bounds bear.
     curvature: Array
     covariance: Array  # The inverse curvature, within the free directions.
     last_step: float  # The most that it could have moved any linear predictor.
@@ -41,10 +34,11 @@ class Optimum:
     def is_finite(self) -> bool:
         """Whether convergence itself proves that the maximum is attained.
 
-        A Newton step d solves sum x_i (score_i - weight_i x_i'd) = 0. If every |x_i'd| < 1, each
-        bracket keeps the sign of its score, and by Stiemke's lemma no direction separates the rows.
+        A Newton step d solves sum x_i (score_i - weight_i x_i'd) = 0. As a row runs off, no link makes its
+        weight 1,000 times its score before both underflow. So after a smaller step each bracket keeps the
+        sign of its score, and by Stiemke's lemma no direction separates the rows.
         """
-        return self.last_step < 0.5 and self.inflation < TRUSTED_INFLATION
+        return self.last_step < 1e-3 and self.inflation < TRUSTED_INFLATION
 
 
 def maximize(
@@ -55,31 +49,36 @@ def maximize(
     borrowed: Array | None = None,
     exact_covariance: bool = True,
     tolerance: float = PRECISE,
-    max_steps: int = 300,
+    max_steps: int = MOST_STEPS,
 ) -> Optimum:
     """Climb from `start`, moving only along the columns of `free` if they are given.
 
     A `borrowed` curvature, from a similar problem, spares computing the real one for as long as it
     converges quickly; BFGS updates refine it meanwhile.
     """
+    if walls := objective.walls(free):
+        # Curvature changes without limit near a bound, so none that is borrowed can be trusted.
+        start, borrowed = walls.enter(start), None
     point = objective.at(start, curvature=borrowed is None)
     if borrowed is not None:
-        curvature, (inverse, inflation) = borrowed, _invert(borrowed, free, objective.reach)
+        curvature, (inverse, inflation) = borrowed, invert(borrowed, free, objective.reach)
     previous_gain = math.inf
     for _ in range(max_steps):
         if point.curvature is not None:
-            curvature, (inverse, inflation) = point.curvature, _invert(point.curvature, free, objective.reach)
-        step = inverse @ point.gradient
-        gain = abs(float(point.gradient @ step)) / 2
+            curvature, (inverse, inflation) = point.curvature, invert(point.curvature, free, objective.reach)
+        step, gradient = inverse @ point.gradient, point.gradient
+        if walls:
+            step, pressure = walls.confine(point.coefficients, step, inverse)
+            gradient = gradient - pressure
+        gain = abs(float(gradient @ step)) / 2
         moves = objective.reach * np.abs(step)
         size = float(moves.max(initial=0))
         fresh = point.curvature is not None
-        settled = size < tolerance or gain < NEGLIGIBLE_GAIN
+        # Steps away from a bound start tiny, however far there is to go.
+        settled = gain < tolerance**2 if walls else size < tolerance or gain < NEGLIGIBLE_GAIN
         if settled and (fresh or not exact_covariance):
-            best = point.coefficients + step
-            return Optimum(
-                best, point.value + gain, point.gradient, curvature, inverse, moves.sum(), inflation
-            )
+            best, value = point.coefficients + step, point.value + float(point.gradient @ step) - gain
+            return Optimum(best, value, gradient, curvature, inverse, moves.sum(), inflation)
 
         rate = math.sqrt(gain / previous_gain)
         last_but_one = settled or 0 < size * rate < tolerance
@@ -104,10 +103,10 @@ def _line_search(objective: Objective, point: Point, step: Array, size: float, c
     raise ConvergenceError
 
 
-def _invert(curvature: Array, free: Array | None, reach: Array) -> tuple[Array, float]:
+def invert(curvature: Array, free: Array | None, reach: Array) -> tuple[Array, float]:
     """The inverse within the free directions, damped if singular, and its largest variance inflation."""
     if free is not None:
-        inverse, inflation = _invert(free.T @ curvature @ free, None, reach @ np.abs(free))
+        inverse, inflation = invert(free.T @ curvature @ free, None, reach @ np.abs(free))
         return free @ inverse @ free.T, inflation
     diagonal = np.maximum(np.diag(curvature), 1e-100 * reach**2)
     scale = np.sqrt(diagonal)

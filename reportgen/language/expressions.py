@@ -9,6 +9,9 @@ from reportgen.language.syntax import Call, Chain, Literal, Name, Node, names_in
 from reportgen.language.values import Column, constant
 
 _ELSEWHERE = {"is.na": "missing", "ln": "log", "C": "factor", "min": "pmin", "max": "pmax", "cond": "if_else"}
+_ELSEWHERE |= dict.fromkeys(["ns", "bs", "rcs", "s", "poly"], "spline")
+
+_CONTINUOUS = {*"+-*/^", "I", "log", "log2", "log10", "exp", "sqrt", "abs", "pmin", "pmax", "spline"}
 
 Lookup = Callable[[Name], Column]
 
@@ -25,6 +28,14 @@ class Expression:
     @property
     def is_name(self) -> bool:
         return isinstance(self.tree, Name)
+
+    @property
+    def is_smooth(self) -> bool:
+        """Whether it has no jumps, and so has a slope."""
+        nodes = list(walk(self.tree))
+        functions = {node.function for node in nodes if isinstance(node, Call)}
+        operators = {operator for node in nodes if isinstance(node, Chain) for operator, _ in node.rest}
+        return functions | operators <= _CONTINUOUS
 
     def evaluate(self, lookup: Lookup) -> Column:
         return _evaluate(self.tree, lookup)
@@ -74,6 +85,8 @@ def _check_call(call: Call) -> tuple[int, ...]:
     if call.function not in FUNCTIONS:
         meant = _ELSEWHERE.get(call.function, call.function)
         raise Mistake(f'no function "{call.function}". {suggest(meant, FUNCTIONS, "functions")}')
+    if call.function == "spline":
+        raise Mistake("a spline is a model term of its own, as in a + spline(x, 3).")
     function = FUNCTIONS[call.function]
     if len(call.arguments) not in function.counts:
         raise Mistake(f"{call.text} has the wrong number of arguments. Write {function.usage}.")

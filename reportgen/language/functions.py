@@ -148,6 +148,8 @@ FUNCTIONS = {
     "cut": Function(_cut, "cut(x, [breaks]) or cut(x, [breaks], [labels])", (2, 3), (1, 2)),
     "factor": Function(lambda value: replace(value.with_levels(), kind="factor"), "factor(x)"),
     "I": Function(lambda value: value, "I(x)"),
+    # The design makes its columns, once the knots are known.
+    "spline": Function(lambda value, _: Column(value.numbers()), "spline(x, df)", (2,)),
 }
 PREFIXES: dict[str, Operation] = {"-": _numeric(np.negative), "+": _numeric(np.positive), "not": _not}
 OPERATORS: dict[str, Operation] = {

@@ -32,7 +32,8 @@ class Call:
 
     function: str
     arguments: tuple["Node", ...]
-    text: str = field(default="", compare=False)
+    text: str = field(default="", compare=False)  # As coefficients are named.
+    source: str = field(default="", compare=False)  # As a spec must write it.
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,11 @@ def quote_name(name: str) -> str:
     return name if re.fullmatch(r"[^\W\d]\w*(\.\w+)*", name) else f"`{name}`"
 
 
+def source_of(predictor: Node) -> str:
+    assert isinstance(predictor, Name | Call)
+    return quote_name(predictor.text) if isinstance(predictor, Name) else predictor.source
+
+
 class _Parser:
     """Precedence climbing."""
 
@@ -163,7 +169,9 @@ class _Parser:
             return Literal(token.text[1:-1])
         if token.kind == "name" and self.next.symbol == "(":
             self.take()
-            return Call(token.text, self.items(")", depth), _compact(self.tokens[start : self.position]))
+            arguments, tokens = self.items(")", depth), self.tokens[start : self.position]
+            words = [token.text.replace("`", "") if token.kind == "name" else token.text for token in tokens]
+            return Call(token.text, arguments, _compact(words), _compact([token.text for token in tokens]))
         if token.kind == "name" and token.text.lower() in ("true", "false"):
             return Literal(token.text.lower() == "true")
         if token.kind == "name":
@@ -206,9 +214,8 @@ def _tokenize(text: str) -> Iterator[_Token]:
         position = match.end()
 
 
-def _compact(tokens: list[_Token]) -> str:
-    """The tokens as written, without backticks, and without spaces except between words."""
-    words = [token.text.replace("`", "") if token.kind == "name" else token.text for token in tokens]
+def _compact(words: list[str]) -> str:
+    """Without spaces, except between words."""
     pieces = [words[0]]
     for before, word in pairwise(words):
         pieces.append(f" {word}" if re.fullmatch(r"\w\w", before[-1] + word[0]) else word)

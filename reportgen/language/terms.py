@@ -1,13 +1,14 @@
 """R's model terms: `a * b`, `(a + b + c)^2 - a:b`, `0 + g`, `.`, `I(x^2)`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from reportgen.errors import Mistake
 from reportgen.language.expressions import Expression, check
-from reportgen.language.syntax import Call, Chain, Literal, Name, Node, parse, quote_name
+from reportgen.language.syntax import Call, Chain, Literal, Name, Node, parse, quote_name, source_of
 
 MAX_TERMS = 2000
+MAX_SPLINE_DF = 20
 EVERYTHING = "."
 
 Term = tuple[str, ...]
@@ -25,7 +26,25 @@ class Terms:
     def droppable(self) -> list[Term]:
         """The terms that no other contains, as in R's drop1."""
         sets = [set(term) for term in self.terms]
-        return [term for term in self.terms if not any(set(term) < other for other in sets)]
+        return [term for term, own in zip(self.terms, sets, strict=True) if not any(map(own.__lt__, sets))]
+
+    def only(self, chosen: Collection[Term]) -> "Terms":
+        terms = tuple(term for term in self.terms if term in chosen)
+        used = {name for term in terms for name in term}
+        return Terms(terms, self.intercept, {name: x for name, x in self.predictors.items() if name in used})
+
+    @property
+    def text(self) -> str:
+        """As a spec would write them."""
+        terms = [":".join(source_of(self.predictors[name].tree) for name in term) for term in self.terms]
+        return " + ".join(terms if self.intercept else ["0", *terms]) or "1"
+
+
+def spline_df(predictor: Expression) -> int | None:
+    match predictor.tree:
+        case Call("spline", (_, Literal(float(df)))):
+            return int(df)
+    return None
 
 
 def term_name(term: Term) -> str:
@@ -80,6 +99,15 @@ class _Expansion:
                 return self.expand(operand, adding)
             case Call("-", (operand,)):
                 return self.remove([], self.expand(operand, not adding))
+            case Call("spline", (inner, Literal(float(df)))) if df.is_integer() and 1 <= df <= MAX_SPLINE_DF:
+                check(inner)
+                return self.predictor(node.text, node)
+            case Call("spline"):
+                raise Mistake(
+                    f"write spline(x, df), as in spline(age, 3), with df from 1 to {MAX_SPLINE_DF}."
+                )
+            case Call("offset"):
+                raise Mistake("an offset has a key of its own, as in {terms: a + b, offset: log(time)}.")
             case Call():
                 if not node.text:
                     raise Mistake("a condition or a list in a model goes inside I(), as in I(not x).")

@@ -3,43 +3,57 @@
 import math
 from dataclasses import replace
 
-from reportgen.analysis.cautions import FewEvents, Separated
+from reportgen.analysis.cautions import Boundary, FewClusters, FewEvents, Overdispersion, Separated
 from reportgen.report import numbers
-from reportgen.report.document import Rich, Table, styled
+from reportgen.report.document import Rich, Table, styled, text_of
+from reportgen.report.ratios import contrast_label
 from reportgen.report.tables import row, table
 from reportgen.report.wording import Wording
 
+_VERDICTS = ("not assessed", "ok", "small", "failed")
 
-def checks_table(words: Wording) -> Table:
-    results = words.subject.results
-    raised = [
-        w for w in results.warnings if isinstance(w, FewEvents | Separated) and w.model == results.final
+
+def checks_table(words: Wording, brief: bool = False) -> Table:
+    """A check that could not apply to such a model has no line; one that lacks the data is not assessed."""
+    subject, found = words.subject, words.subject.diagnostics
+    few_clusters = any(isinstance(warning, FewClusters) for warning in subject.results.warnings)
+    strained = few_clusters or any(map(subject.has, (FewEvents, Separated, Boundary)))
+    lines: list[tuple[str, str, Rich]] = [
+        ("fit", "failed" if subject.has(Overdispersion) else found.fit.verdict, fit_reading(words))
     ]
+    if found.omitted.get("linearity") != "no_line":
+        lines.append(("linearity", _linearity_verdict(words), linearity_reading(words)))
+    lines.append(("sample_size", "failed" if strained else "ok", sample_size_reading(words)))
+    if any(inflation.is_high for inflation in found.collinearity.values()):
+        lines.append(("collinearity", "failed", collinearity_reading(words)))
+    if subject.exhibits.leading:
+        lines.append(("influence_check", found.deletions.verdict, influence_reading(words)))
+    if "roc" not in found.omitted:
+        lines.append(("prediction", "", auc_reading(words)))
+
     passed, failed = styled(words.word("passed"), "good"), styled(words.word("failed"), "bad")
-    fit_status = {"ok": passed, "small": passed, "failed": failed}.get(results.diagnostics.fit.verdict, ())
-    size = results.diagnostics.sample_size
-    sample_size = words.say(
-        "checks.sample_size",
-        rarer=numbers.count(size.rarer_outcome),
-        slopes=size.slopes,
-        each=numbers.fixed(math.floor(10 * size.per_slope) / 10, 1 if size.per_slope < 100 else 0)
-        if size.slopes
-        else "",
-        few=any(isinstance(warning, FewEvents) for warning in raised),
-        separated=any(isinstance(warning, Separated) for warning in raised),
-    )
     rows = [
-        row(fit_status, styled(words.word("fit"), "b"), fit_reading(words)),
-        row(failed if raised else passed, styled(words.word("sample_size"), "b"), sample_size),
+        row(
+            {"ok": passed, "small": passed, "failed": failed}.get(verdict, ()),
+            styled(words.word(key), "b"),
+            reading,
+        )
+        for key, verdict, reading in lines
+        if not brief or verdict == "failed" or key == "fit"
     ]
-    if size.slopes:
-        rows.append(row("", styled(words.word("prediction"), "b"), auc_reading(words)))
     columns = [words.column("", "label"), words.column("", "label"), words.column("", "text")]
     return replace(table(columns, rows), ruled=False)
 
 
+def omission(words: Wording, name: str) -> Rich:
+    reason = words.subject.diagnostics.omitted.get(name)
+    return words.say("checks.omitted", name=name, reason=reason) if reason else ()
+
+
 def fit_reading(words: Wording) -> Rich:
-    fit = words.subject.results.diagnostics.fit
+    subject, fit = words.subject, words.subject.diagnostics.fit
+    if subject.has(Overdispersion):
+        return dispersion_reading(words)
     test = fit.hosmer_lemeshow if fit.judged_by == "hosmer_lemeshow" else fit.deviance
     return words.say(
         "checks.fit",
@@ -51,9 +65,101 @@ def fit_reading(words: Wording) -> Rich:
     )
 
 
-def auc_reading(words: Wording) -> Rich:
-    roc = words.subject.results.diagnostics.roc
-    limits = [] if math.isnan(roc.lower) else [numbers.fixed(limit, 2) for limit in (roc.lower, roc.upper)]
+def dispersion_reading(words: Wording) -> Rich:
+    if not (found := words.subject.diagnostics.dispersion):
+        return omission(words, "dispersion")
     return words.say(
-        "checks.auc", area=numbers.fixed(roc.auc, 3 if 0.995 <= roc.auc < 1 else 2), limits=limits
+        "checks.dispersion",
+        estimate=numbers.significant(found.estimate),
+        df=numbers.count(found.df),
+        p=None if math.isnan(found.p) else words.p_is(found.p),
+        excessive=found.is_excessive,
     )
+
+
+def linearity_reading(words: Wording) -> Rich:
+    found, verdict = words.subject.diagnostics.linearity, _linearity_verdict(words)
+    if verdict == "not assessed":
+        return words.say("checks.not_assessed", reason=words.subject.diagnostics.omitted.get("linearity"))
+    bends = {name: bend for name, bend in found.items() if bend.verdict == verdict}
+    return words.say(
+        "checks.linearity",
+        verdict=verdict,
+        labels=list(map(words.names.variable, bends)),
+        p=words.p_is(min(bend.p for bend in bends.values())),
+        tested=len(found),
+    )
+
+
+def sample_size_reading(words: Wording) -> Rich:
+    subject, size = words.subject, words.subject.diagnostics.sample_size
+    # Rounded down, so that 9.96 never reads as 10.
+    each = (
+        numbers.fixed(math.floor(10 * size.per_slope) / 10, int(size.per_slope < 100)) if size.slopes else ""
+    )
+    return words.say(
+        "checks.sample_size",
+        rarer=numbers.count(size.rarer_outcome),
+        slopes=size.slopes,
+        each=each,
+        few=subject.has(FewEvents),
+        separated=subject.has(Separated),
+        boundary=subject.has(Boundary),
+        clusters=words.inference.clusters and numbers.count(words.inference.clusters),
+        few_clusters=any(isinstance(warning, FewClusters) for warning in subject.results.warnings),
+    )
+
+
+def collinearity_reading(words: Wording) -> Rich:
+    found, terms = words.subject.diagnostics.collinearity, words.terms_by_name(words.subject.results.final)
+    plain = {name: inflation for name, inflation in found.items() if not inflation.structural}
+    if not plain:
+        return omission(words, "collinearity")
+    return words.say(
+        "checks.collinearity",
+        labels=[words.names.term(terms[name]) for name, inflation in plain.items() if inflation.is_high],
+        widening=numbers.fixed(max(inflation.widening for inflation in plain.values()), 1),
+    )
+
+
+def influence_reading(words: Wording) -> Rich:
+    subject, found = words.subject, words.subject.diagnostics.deletions
+    shown = subject.exhibits.diagnostics
+    if found.worst is None:
+        return words.say("checks.not_assessed", reason=subject.diagnostics.omitted.get("influence"))
+    index = shown.most_moved
+    name, position = shown.watched[index]
+    full = subject.effects[name].contrasts[position].change.estimate
+    known = [estimates[index] for estimates in shown.without.values() if not math.isnan(estimates[index])]
+    worst, whole = words.measure.shown(shown.without[found.worst][index], full)
+    return words.say(
+        "checks.influence",
+        failed=found.verdict == "failed",
+        unit=words.cell_noun,
+        count=len(shown.without),
+        every=len(shown.without) == subject.diagnostics.fit.cells,
+        label=text_of(contrast_label(words, subject.effects[name], position)),
+        several=len(shown.watched) > 1,
+        shift=numbers.fixed(math.ceil(10 * min(found.without[found.worst].largest_shift, 1e6)) / 10, 1),
+        ends=words.measure.shown(min(known), max(known)),
+        name=found.worst,
+        without=worst,
+        whole=whole,
+        lost=len(known) < len(shown.without),
+    )
+
+
+def auc_reading(words: Wording) -> Rich:
+    roc, validation = words.subject.diagnostics.roc, words.subject.diagnostics.validation
+    limits = [] if math.isnan(roc.lower) else [numbers.fixed(limit, 2) for limit in (roc.lower, roc.upper)]
+    corrected = validation and _area(validation.auc.corrected)
+    return words.say("checks.auc", area=_area(roc.auc), limits=limits, corrected=corrected)
+
+
+def _area(area: float) -> str:
+    return numbers.fixed(area, 3 if 0.995 <= area < 1 else 2)
+
+
+def _linearity_verdict(words: Wording) -> str:
+    verdicts = [bend.verdict for bend in words.subject.diagnostics.linearity.values()]
+    return max(verdicts, key=_VERDICTS.index, default="not assessed")

@@ -6,15 +6,17 @@ from reportgen.analysis.estimates import TermTest, TestedCoefficient, TestedMode
 from reportgen.engine.design import INTERCEPT
 from reportgen.language.terms import term_name
 from reportgen.report import numbers
-from reportgen.report.document import Rich, Row, Table, plain, styled
+from reportgen.report.document import Paragraph, Rich, Row, Table, plain, styled
 from reportgen.report.names import capitalized, quoted
 from reportgen.report.tables import row, table
 from reportgen.report.wording import Wording
 
+MOST_IN_EQUATION = 10
+
 
 def coefficient_table(words: Wording, name: str, model: TestedModel) -> Table | None:
-    """By their names in results.json, on the scale of the log odds."""
-    profile = words.subject.spec.inference.intervals == "profile"
+    """By their names in results.json, on the scale of the link."""
+    profile = words.inference.intervals == "profile"
     terms = next(step.terms for step in words.subject.exhibits.sequence if step.name == name)
     # With no intercept, a factor's coefficients are intercepts, and as meaningless.
     if not (words.subject.has_risks or terms.intercept):
@@ -48,10 +50,20 @@ def coefficient_table(words: Wording, name: str, model: TestedModel) -> Table | 
         words.column("wald_interval", "label"),
         words.column("wald_p"),
     ]
+    splines = [(spline, list(map(numbers.measured, knots))) for spline, knots in model.knots.items()]
     gaps = any(math.isnan(value.se) for value in model.coefficients.values())
     caption = words.say("estimates.coefficients", model=quoted(name))
     return (
-        table(columns, rows, caption, words.say("estimates.coefficients_note", gaps=gaps)) if rows else None
+        table(
+            columns,
+            rows,
+            caption,
+            words.say(
+                "estimates.coefficients_note", gaps=gaps, link=words.measure_of(name).words, splines=splines
+            ),
+        )
+        if rows
+        else None
     )
 
 
@@ -61,7 +73,8 @@ def test_table(words: Wording, name: str, model: TestedModel) -> Table | None:
         return None
 
     def line(label: str | Rich, test: TermTest) -> Row:
-        cells = [(numbers.fixed(one.statistic, 2), words.p(one.p)) for one in (test, test.wald, test.score)]
+        kinds = (test, test.wald, test.score) if words.inference.trusts_likelihood else (None, test, None)
+        cells = [(numbers.fixed(one.statistic, 2), words.p(one.p)) if one else ("", "") for one in kinds]
         return row(label, str(test.df), *(cell for pair in cells for cell in pair))
 
     rows = [
@@ -74,8 +87,31 @@ def test_table(words: Wording, name: str, model: TestedModel) -> Table | None:
         *map(words.column, ["df", "ratio", "p", "wald", "p", "score", "p"]),
     ]
     gaps = any(math.isnan(test.wald.p) for test in (*model.tests.values(), model.overall))
+    df = model.overall.df_denominator
     caption = words.say("estimates.tests", model=quoted(name))
-    return table(columns, rows, caption, words.say("estimates.tests_note", gaps=gaps))
+    return table(
+        columns, rows, caption, words.say("estimates.tests_note", gaps=gaps, df=df and numbers.count(df))
+    )
+
+
+def equation(words: Wording, name: str, model: TestedModel) -> Paragraph | None:
+    """Of a short model whose coefficients are all finite."""
+    values = model.coefficients
+    if not words.subject.has_risks or len(values) > MOST_IN_EQUATION or model.knots:
+        return None
+    if not all(math.isfinite(value.estimate) for value in values.values()):
+        return None
+    terms = [
+        (
+            value.estimate < 0,
+            numbers.significant(abs(_tidy(value.estimate, value.se)), 4),
+            label != INTERCEPT and label,
+        )
+        for label, value in values.items()
+    ]
+    return Paragraph(
+        words.say("estimates.equation", link=words.measure_of(name).words, terms=terms, offset=model.offset)
+    )
 
 
 def _tidy(estimate: float, standard_error: float) -> float:

@@ -15,7 +15,7 @@ from reportgen.report.wording import Wording
 
 CLOSE_AIC = 2
 MOST_TERMS_NAMED = 4
-SEPARATED = "†"
+SEPARATED, SELECTED = "†", "‡"
 
 
 def steps_around_final(words: Wording, most: int) -> Sequence[Step]:
@@ -33,7 +33,7 @@ def deviance_table(words: Wording, steps: Sequence[Step], detailed: bool) -> Tab
     for before, step in pairwise([None, *steps]):
         assert step is not None
         reported, model = step.name == subject.results.final, step.summary
-        label = plain(_step_label(words, before, step, detailed) + SEPARATED * (step.name in separated))
+        label = plain(_step_label(words, before, step, detailed) + _marks(step, step.name in separated))
         tag = styled(words.word("reported"), "accent") if reported and not detailed else ()
         rows.append(
             row(
@@ -47,13 +47,22 @@ def deviance_table(words: Wording, steps: Sequence[Step], detailed: bool) -> Tab
                 strong=reported,
             )
         )
-    headings = ["deviance", "df", "change", "df", "p", "aic", "bic"]
+    headings = [
+        "deviance",
+        "df",
+        "change" if words.inference.errors == "model" else words.statistic,
+        "df",
+        "p",
+        "aic",
+        "bic",
+    ]
     columns = [words.column("model", "text"), words.column("terms" if detailed else "model", "text")]
     note = words.say(
         "models.note",
         detailed=detailed,
         separated=any(step.name in separated for step in steps),
         unnested=any(step.change and step.change.df is None for step in steps[1:]),
+        selected=any(step.summary.selection for step in steps),
         omitted=len(subject.exhibits.sequence) - len(steps),
     )
     caption = words.word("deviance_caption") if detailed else ()
@@ -74,7 +83,7 @@ def comparisons_table(words: Wording) -> Table | None:
         for pair, test in words.subject.exhibits.compared.items()
     ]
     columns = [words.column("first", "text"), words.column("second", "text")]
-    columns += map(words.column, ["chi_square", "df", "p", "delta_aic", "delta_bic"])
+    columns += map(words.column, [words.statistic, "df", "p", "delta_aic", "delta_bic"])
     return table(columns, rows, words.word("comparisons_caption"), words.say("models.comparisons_note"))
 
 
@@ -112,21 +121,38 @@ def _aic_reading(words: Wording) -> Rich:
 
 def _model_in_prose(words: Wording, step: Step) -> str:
     terms = [words.names.term(term) for term in step.terms.terms]
-    return words.text("models.described", terms=terms, name=quoted(step.name))
+    return words.text(
+        "models.described", terms=terms, name=quoted(step.name), features=_features(words, step)
+    )
+
+
+def _features(words: Wording, step: Step) -> list[str]:
+    """What sets it apart from the study's other models, besides its terms."""
+    models, own = words.subject.results.models.values(), step.summary
+    features = (
+        [words.text("models.link_named", link=own.link)] if len({model.link for model in models}) > 1 else []
+    )
+    if len({model.offset for model in models}) > 1 and own.offset:
+        features.append(words.text("models.with_offset"))
+    return features
+
+
+def _marks(step: Step, separated: bool) -> str:
+    return SEPARATED * separated + SELECTED * bool(step.summary.selection)
 
 
 def _test_cells(words: Wording, test: Comparison | None) -> tuple[str, str, str]:
     if test is None:
         return "", "", ""
     return (
-        numbers.fixed(test.statistic, 1),
+        numbers.fixed(test.statistic, 2 if test.df_denominator else 1),
         numbers.UNDEFINED if test.df is None else str(test.df),
         words.p(test.p),
     )
 
 
 def _difference(before: Step, after: Step) -> tuple[list[Term], list[Term]]:
-    if before.terms.intercept != after.terms.intercept:
+    if len({(step.terms.intercept, step.summary.link, step.summary.offset) for step in (before, after)}) > 1:
         return [], []
     old, new = ({frozenset(term): term for term in step.terms.terms} for step in (before, after))
     return [term for key, term in new.items() if key not in old], [
@@ -140,7 +166,11 @@ def _step_label(words: Wording, before: Step | None, step: Step, detailed: bool)
         sign = "+" if added else numbers.MINUS
         return " ".join(f"{sign} {part}" for part in _describe(words, added or removed, step, detailed))
     parts = _describe(words, step.terms.terms, step, detailed)
-    return capitalized(words.text("models.terms", parts=parts, intercept=step.terms.intercept))
+    return capitalized(
+        words.text(
+            "models.terms", parts=parts, intercept=step.terms.intercept, features=_features(words, step)
+        )
+    )
 
 
 def _describe(words: Wording, terms: Sequence[Term], step: Step, in_full: bool = False) -> list[str]:

@@ -5,7 +5,7 @@ import math
 import re
 import textwrap
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import matplotlib
@@ -14,10 +14,12 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from reportgen.analysis.calibration import CalibrationGroup
 from reportgen.analysis.curves import Curve
 from reportgen.analysis.goodness import BinnedResidual
 from reportgen.report import numbers
 from reportgen.report.forest import scale_for
+from reportgen.report.measures import RATIO
 from reportgen.report.names import shortened
 from reportgen.report.templating import theme
 
@@ -25,6 +27,9 @@ WIDTH, HEIGHT = 3.35, 2.2  # Inches: half the width of a page's text.
 TEXT_POINTS = 8.5
 LABEL_CHARACTERS = 52
 RESIDUAL_BAND = 2
+LEGEND_CHARACTERS = 12
+_GAP = 2 * "\N{NO-BREAK SPACE}"
+_DASHES = ("-", "--", "-.", ":", (0, (6, 1.5)), (0, (3, 1, 1, 1, 1, 1)))
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -45,6 +50,33 @@ def probability_curve(curve: Curve, label: str) -> str:
         _number_ticks(axes, "x")
 
     return _svg(draw, label)
+
+
+def group_curves(curves: Sequence[tuple[str, Mapping[float, float]]], label: str) -> str:
+    """Lines differ in pattern as well as in colour, for print and for the colour-blind."""
+
+    def draw(axes: Axes) -> None:
+        for (_, curve), colour, dashes in zip(curves, theme()["groups"].split(", "), _DASHES, strict=False):
+            marker = "o" if len(curve) == 1 else ""
+            axes.plot(
+                list(curve),
+                list(curve.values()),
+                color=colour,
+                linestyle=dashes,
+                marker=marker,
+                linewidth=1.4,
+            )
+        top = _top_share([0, *(share for _, curve in curves for share in curve.values())])
+        axes.set_ylim(-0.04 * top, 1.04 * top)
+        axes.set_yticks(*_percent_ticks(top))
+        _number_ticks(axes, "x")
+        names = [shortened(name, LEGEND_CHARACTERS) for name, _ in curves]
+        axes.legend(
+            axes.lines, names, loc="lower left", bbox_to_anchor=(0, 1), ncols=3, frameon=False,
+            borderpad=0, borderaxespad=0.2, columnspacing=1, handletextpad=0.4, labelspacing=0.2,
+        )  # fmt: skip
+
+    return _svg(draw, label, top=0.05 + 0.15 * math.ceil(len(curves) / 3))
 
 
 def probability_by_level(curve: Curve, labels: Sequence[str], label: str) -> str:
@@ -76,7 +108,7 @@ def odds_ratio_curve(curve: Curve, label: str, y_label: str) -> str:
     def draw(axes: Axes) -> None:
         axes.axhline(0, color=theme()["rule"], linewidth=0.6)
         _band_and_line(axes, curve)
-        scale = scale_for(list(curve.fitted.values()))
+        scale = scale_for(list(curve.fitted.values()), RATIO)
         axes.set_yticks(*zip(*scale.ticks(), strict=True))
         axes.set_ylim(scale.low, scale.high)
         _number_ticks(axes, "x")
@@ -95,13 +127,49 @@ def binned_residuals(x: Sequence[float], groups: Sequence[BinnedResidual], x_lab
     return _svg(draw, x_label, y_label)
 
 
-def residuals(x: Sequence[float], y: Sequence[float], x_label: str, y_label: str) -> str:
+def scatter(
+    x: Sequence[float], y: Sequence[float], x_label: str, y_label: str, names: Mapping[int, str], banded: bool
+) -> str:
+    """`names` label some of the points, by position. A band marks the usual range of a residual."""
+
     def draw(axes: Axes) -> None:
-        axes.axhspan(-RESIDUAL_BAND, RESIDUAL_BAND, color=theme()["shade"], linewidth=0)
+        known = [value for value in y if math.isfinite(value)]
+        if banded:
+            axes.axhspan(-RESIDUAL_BAND, RESIDUAL_BAND, color=theme()["shade"], linewidth=0)
+            axes.set_ylim(1.1 * min([-2.5, *known]), 1.1 * max([2.5, *known]))
         axes.axhline(0, color=theme()["rule"], linewidth=0.6)
         _dots(axes, x, y, size=4 if len(x) <= 40 else 2.2)
-        axes.set_ylim(1.1 * min(-2.5, *y), 1.1 * max(2.5, *y))
+        for index, name in names.items():
+            rightwards = x[index] - min(x) < max(x) - x[index]
+            text = f"{_GAP}{shortened(name, 20)}{_GAP}"
+            axes.text(
+                x[index],
+                y[index],
+                text,
+                ha="left" if rightwards else "right",
+                va="center",
+                color=theme()["accent"],
+            )
         _number_ticks(axes, "xy")
+
+    return _svg(draw, x_label, y_label)
+
+
+def calibration(groups: Sequence[CalibrationGroup], x_label: str, y_label: str) -> str:
+    def draw(axes: Axes) -> None:
+        x = [group.fitted for group in groups]
+        top = _top_share([*x, *(group.upper for group in groups)])
+        axes.plot([0, top], [0, top], color=theme()["rule"], linewidth=0.6)
+        axes.vlines(
+            x,
+            [group.lower for group in groups],
+            [group.upper for group in groups],
+            theme()["accent"],
+            linewidth=1,
+        )
+        _dots(axes, x, [group.observed for group in groups])
+        axes.set_xticks(*_percent_ticks(top))
+        axes.set_yticks(*_percent_ticks(top))
 
     return _svg(draw, x_label, y_label)
 
@@ -116,7 +184,13 @@ def roc_curve(points: Sequence[tuple[float, float]], x_label: str, y_label: str)
     return _svg(draw, x_label, y_label)
 
 
-def _svg(draw: Callable[[Axes], None], x_label: str, y_label: str = "", left: float | None = None) -> str:
+def _svg(
+    draw: Callable[[Axes], None],
+    x_label: str,
+    y_label: str = "",
+    left: float | None = None,
+    top: float = 0.04,
+) -> str:
     ink, rule = theme()["ink"], theme()["rule"]
     style: dict[Any, object] = {
         # Text stays text, set by whatever shows the page; matplotlib's own font only measures it.
@@ -140,7 +214,7 @@ def _svg(draw: Callable[[Axes], None], x_label: str, y_label: str = "", left: fl
         matplotlib.rcParams.update(_defaults() | style)
         figure = Figure((WIDTH, HEIGHT))
         axes = figure.add_axes(
-            (left / WIDTH, bottom / HEIGHT, 1 - (left + 0.12) / WIDTH, 0.98 - bottom / HEIGHT)
+            (left / WIDTH, bottom / HEIGHT, 1 - (left + 0.12) / WIDTH, 1 - (top + bottom) / HEIGHT)
         )
         draw(axes)
         # Placed by hand: an axis would lay out all its tick labels again to find the spot.

@@ -8,6 +8,7 @@ from reportgen.analysis.curves import Curve
 from reportgen.report import drawing, numbers
 from reportgen.report.document import Figure, text_of
 from reportgen.report.names import capitalized
+from reportgen.report.ratios import contrast_label
 from reportgen.report.wording import Wording
 
 MOST_CELLS_UNBINNED = 30
@@ -23,16 +24,28 @@ class Gallery:
     def curves(self) -> list[Figure]:
         return list(map(self._curve, self.subject.exhibits.curves.values()))
 
+    @cached_property
+    def by_group(self) -> Figure | None:
+        if not (curves := self.subject.exhibits.group_curves):
+            return None
+        names, group = self.words.names, curves.group
+        lines = [(names.value(group, level), curve) for level, curve in curves.fitted.items()]
+        others = [
+            names.variable(name) for name in self.subject.effects if name not in (curves.variable, group)
+        ]
+        svg = drawing.group_curves(lines, self._axis(curves.variable))
+        return self._figure(svg, "by_group", label=names.variable(group), others=others)
+
     @property
     def summary_residuals(self) -> Figure:
         """Residuals of single subjects say little until they are binned."""
-        cells, n = self.subject.results.diagnostics.fit.cells, self.subject.results.sample.n
+        cells, n = self.subject.diagnostics.fit.cells, self.subject.results.sample.n
         few_large_cells = cells <= MOST_CELLS_UNBINNED and n >= 5 * cells
-        return self.pearson if few_large_cells else self.binned or self.pearson
+        return self.residuals if few_large_cells else self.binned or self.residuals
 
     @cached_property
     def binned(self) -> Figure | None:
-        groups = self.subject.exhibits.binned_residuals
+        groups = self.subject.exhibits.diagnostics.binned_residuals
         if len(groups) < FEWEST_BINS:
             return None
         x, label = self._against_fitted([group.fitted for group in groups])
@@ -40,26 +53,46 @@ class Gallery:
         return self._figure(svg, "binned", groups=len(groups))
 
     @cached_property
-    def pearson(self) -> Figure:
-        return self._residuals("pearson")
+    def residuals(self) -> Figure:
+        """Standardised, if the model gives leverages."""
+        return self._cells(
+            "pearson" if "influence" in self.subject.diagnostics.omitted else "standardized_residual",
+            by_row=False,
+        )
+
+    @property
+    def influence(self) -> list[Figure]:
+        by_row = ["deviance"]
+        if "influence" in self.subject.diagnostics.omitted:
+            return [self._cells(measure, by_row=True) for measure in by_row]
+        by_row += ["leverage", "dfbeta" if self.subject.exhibits.diagnostics.watched else "c"]
+        return [
+            *(self._cells(measure, by_row=True) for measure in by_row),
+            self._cells("delta_chi_square", by_row=False),
+        ]
 
     @cached_property
-    def deviance(self) -> Figure:
-        return self._residuals("deviance")
+    def calibration(self) -> Figure | None:
+        found = self.subject.diagnostics.calibration
+        if not found or len(found.groups) < FEWEST_BINS:
+            return None
+        svg = drawing.calibration(
+            found.groups, self._word("fitted_probability"), self._word("observed_share")
+        )
+        return self._figure(svg, "calibration", groups=len(found.groups))
 
     @cached_property
     def roc(self) -> Figure:
         svg = drawing.roc_curve(
-            self.subject.exhibits.roc, self._word("false_positive"), self._word("true_positive")
+            self.subject.exhibits.diagnostics.roc, self._word("false_positive"), self._word("true_positive")
         )
         return self._figure(svg, "roc")
 
     def _curve(self, curve: Curve) -> Figure:
         names, name = self.words.names, curve.variable
-        effect, unit = self.subject.effects[name], names.unit(name)
-        axis = capitalized(names.variable(name)) + (f" ({unit})" if unit else "")
+        effect, axis = self.subject.effects[name], self._axis(name)
         if curve.baseline is not None:
-            svg = drawing.odds_ratio_curve(curve, axis, self._word("odds_ratio"))
+            svg = drawing.odds_ratio_curve(curve, axis, self.words.measure.words["heading"])
             return self._figure(
                 svg, "odds_curve", baseline=names.value(name, curve.baseline), others=effect.adjusted_for
             )
@@ -75,19 +108,36 @@ class Gallery:
         svg = drawing.probability_by_level(curve, labels, self._word("probability"))
         return self._figure(svg, "levels", label=names.variable(name), **facts)
 
-    def _residuals(self, kind: str) -> Figure:
-        exhibits, fit = self.subject.exhibits, self.subject.results.diagnostics.fit
-        x, label = self._against_fitted([cell.fitted for cell in exhibits.residuals.plotted])
-        y = [getattr(cell, kind) for cell in exhibits.residuals.plotted]
+    def _axis(self, name: str) -> str:
+        unit = self.words.names.unit(name)
+        return capitalized(self.words.names.variable(name)) + (f" ({unit})" if unit else "")
+
+    def _cells(self, measure: str, by_row: bool) -> Figure:
+        """One measure of each cell, with the most extreme one named."""
+        shown, diagnostics = self.subject.exhibits.diagnostics, self.subject.diagnostics
+        cells, dfbetas = zip(*shown.influence.plotted, strict=True)
+        x, label = self._against_fitted([cell.fitted for cell in cells])
+        if by_row:
+            x, label = [cell.row for cell in cells], self._word("row_number")
+        y = dfbetas if measure == "dfbeta" else [round(getattr(cell, measure), 9) for cell in cells]
+        extreme = max(range(len(y)), key=lambda index: abs(y[index]) if math.isfinite(y[index]) else 0)
+        names = {cell.row: name for name, cell in diagnostics.influence.items()}
+        name = names.get(cells[extreme].row) if math.isfinite(y[extreme]) else None
+        banded = measure in ("pearson", "deviance", "standardized_residual")
+        watched = next(iter(shown.watched), None)
         return self._figure(
-            drawing.residuals(x, y, label, self._word(f"{kind}_residual")),
-            "residuals",
-            kind=kind,
-            cells=numbers.count(fit.cells),
-            grouped=exhibits.grouped,
-            sparse=math.isnan(fit.deviance.p),
-            saturated=fit.verdict == "saturated",
-            thinned=exhibits.residuals.thinned,
+            drawing.scatter(
+                x, y, label, self._word(f"axis_{measure}"), {extreme: name} if name else {}, banded
+            ),
+            "cells",
+            measure=measure,
+            cells=numbers.count(diagnostics.fit.cells),
+            unit=self.words.cell_noun,
+            sparse=math.isnan(diagnostics.fit.deviance.p),
+            saturated=diagnostics.fit.verdict == "saturated",
+            thinned=shown.influence.thinned,
+            watched=watched
+            and text_of(contrast_label(self.words, self.subject.effects[watched[0]], watched[1])),
         )
 
     def _against_fitted(self, fitted: Sequence[float]) -> tuple[Sequence[float], str]:

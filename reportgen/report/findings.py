@@ -5,13 +5,25 @@ from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Literal
 
-from reportgen.analysis.cautions import Aliased, FewEvents, LackOfFit, MissingRows, PooledOutcome, Separated
+from reportgen.analysis.cautions import (
+    Aliased,
+    Boundary,
+    FewClusters,
+    FewEvents,
+    Influential,
+    LackOfFit,
+    MissingRows,
+    Nonlinear,
+    Overdispersion,
+    PooledOutcome,
+    Separated,
+)
 from reportgen.analysis.effects import Effect
 from reportgen.analysis.inference import Interval
 from reportgen.report import numbers
 from reportgen.report.document import Rich, joined, styled
+from reportgen.report.measures import Measure
 from reportgen.report.names import capitalized, quoted
-from reportgen.report.odds_ratios import setting_text
 from reportgen.report.wording import Wording
 from reportgen.spec.fields import Lowest
 
@@ -68,20 +80,42 @@ def _caveats(words: Wording, brief: bool) -> list[Rich]:
             sentences.append(
                 words.say("findings.pooled", values=[quoted(value[:40]) for value in warning.values])
             )
-    if isinstance(subject.spec.final, Lowest) and len(subject.results.models) > 1:
-        sentences.append(words.say("findings.selected", criterion=subject.spec.final.criterion.upper()))
+    if words.inference.errors == "quasi" and subject.diagnostics.dispersion:
+        sentences.append(
+            words.say(
+                "findings.quasi", dispersion=numbers.significant(subject.diagnostics.dispersion.estimate)
+            )
+        )
+    selection, final = subject.results.models[subject.results.final].selection, subject.spec.final
+    if selection:
+        sentences.append(words.say("findings.selected", criterion=selection.by, terms=True))
+    elif isinstance(final, Lowest) and len(subject.results.models) > 1:
+        sentences.append(words.say("findings.selected", criterion=final.criterion, terms=False))
     return sentences
 
 
 def _doubts(words: Wording) -> list[str]:
-    results, doubts = words.subject.results, []
-    for warning in results.warnings:
-        if isinstance(warning, MissingRows):
-            if (share := max(warning.share, warning.share_of_subjects)) > MISSING_IN_HEADLINE:
+    subject, doubts = words.subject, []
+    for warning in subject.results.warnings:
+        facts: dict[str, object] = {}
+        if getattr(warning, "model", subject.results.final) != subject.results.final:
+            continue
+        match warning:
+            case MissingRows() if (
+                share := max(warning.share, warning.share_of_subjects)
+            ) > MISSING_IN_HEADLINE:
                 facts = {"share": numbers.percent(share), "of_rows": share == warning.share}
-                doubts.append(words.text("findings.doubt", code=warning.code, **facts))
-        elif isinstance(warning, Separated | FewEvents | LackOfFit) and warning.model == results.final:
-            doubts.append(words.text("findings.doubt", code=warning.code))
+            case FewClusters():
+                facts = {"count": warning.clusters}
+            case Nonlinear():
+                facts = {"labels": list(map(words.names.variable, warning.variables))}
+            case LackOfFit() if not subject.has(Overdispersion):  # They are one fault, and one doubt.
+                pass
+            case Separated() | Boundary() | FewEvents() | Overdispersion() | Influential():
+                pass
+            case _:
+                continue
+        doubts.append(words.text("findings.doubt", code=warning.code, **facts))
     return doubts
 
 
@@ -91,16 +125,16 @@ def _facts(words: Wording, effect: Effect) -> SimpleNamespace:
     contrasts, single = effect.contrasts, effect.is_one_ratio
     ratios = [
         _ratio(
-            contrast.log_ratio,
+            words.measure,
+            contrast.change,
             value=names.in_prose(name, contrast.value),
-            setting=setting_text(words, stratum),
+            setting=names.setting(stratum.setting),
             extrapolated=contrast.extrapolated,
         )
         for stratum in effect.strata
         for contrast in stratum.contrasts
-        if not math.isnan(contrast.log_ratio.estimate)
+        if not math.isnan(contrast.change.estimate)
     ]
-    span = subject.exhibits.spans.get(name)
     return SimpleNamespace(
         label=names.variable(name),
         Label=capitalized(names.variable(name)),
@@ -108,11 +142,14 @@ def _facts(words: Wording, effect: Effect) -> SimpleNamespace:
         factor=names.is_factor(name),
         single=single,
         causal=subject.spec.design == "randomized" and _is_exposure(words, name),
-        clear=contrasts[0].log_ratio.excludes_zero if single else effect.p < words.alpha,
+        clear=contrasts[0].change.excludes_zero if single else effect.p < words.alpha,
         p=None if math.isnan(effect.p) else words.p_is(effect.p),
         left_out=effect.left_out or not any(contrast.estimable for contrast in contrasts),
         per=names.increment(name, contrasts[0].value) if effect.shape == "slope" else None,
-        suggest_per=single and effect.shape == "slope" and _is_near_one(contrasts[0].log_ratio),
+        suggest_per=single and effect.shape == "slope" and _is_tiny(contrasts[0].change, words.measure),
+        ratio=words.measure.is_ratio,
+        untested=math.isnan(contrasts[0].change.lower if single else effect.p)
+        and words.inference.errors != "model",
         baseline=names.in_prose(name, effect.baseline),
         ratios=ratios if len(ratios) <= MOST_RATIOS_IN_PROSE else [],
         determined=bool(ratios),
@@ -120,14 +157,27 @@ def _facts(words: Wording, effect: Effect) -> SimpleNamespace:
         moderators=[names.variable(other) for other in effect.moderators],
         interacts=effect.interaction.p < words.alpha,
         interaction_p=None if math.isnan(effect.interaction.p) else words.p_is(effect.interaction.p),
-        crude=effect.crude and _ratio(effect.crude),
-        span=span
-        and SimpleNamespace(
-            start=numbers.measured(span.values[0]),
-            end=names.value(name, span.values[1]) if effect.shape == "slope" else None,
-            shares=numbers.percents(*span.probabilities),
-            rises=span.probabilities[1] > span.probabilities[0],
-        ),
+        reversals=[
+            _ratio(words.measure, contrast.crude, value=names.in_prose(name, contrast.value))
+            for contrast in contrasts
+            if contrast.reversed and contrast.crude
+        ],
+        span=_span(words, effect) if single else None,
+    )
+
+
+def _span(words: Wording, effect: Effect) -> SimpleNamespace | None:
+    """Standardised probabilities at the outer quartiles, or at the two levels."""
+    margins = words.subject.exhibits.margins.get(effect.variable)
+    if not margins or (effect.shape == "slope" and not margins.at_quartiles):
+        return None
+    start, *_, end = margins.risks
+    first, last = (margins.risks[value].probability.estimate for value in (start, end))
+    return SimpleNamespace(
+        start=numbers.measured(start),
+        end=words.names.value(effect.variable, end),
+        shares=numbers.percents(first, last),
+        rises=last > first,
     )
 
 
@@ -137,21 +187,27 @@ def _is_exposure(words: Wording, name: str) -> bool:
     return name in exposures or bool(made and made.names and exposures >= set(made.names))
 
 
-def _is_near_one(ratio: Interval) -> bool:
-    return abs(ratio.estimate) < 0.005 and ratio.upper - ratio.lower < 0.02
+def _is_tiny(change: Interval, measure: Measure) -> bool:
+    return (
+        measure.factor * abs(change.estimate) < 0.005
+        and measure.factor * (change.upper - change.lower) < 0.02
+    )
 
 
-def _ratio(ratio: Interval, **where: object) -> SimpleNamespace:
-    estimate, lower, upper = numbers.ratios(ratio.estimate, ratio.lower, ratio.upper)
+def _ratio(measure: Measure, change: Interval, **where: object) -> SimpleNamespace:
+    estimate, lower, upper = measure.interval(change)
     return SimpleNamespace(
         estimate=estimate,
         lower=lower,
         upper=upper,
-        higher=ratio.estimate > 0,
-        infinite=math.isinf(ratio.estimate),
-        # How much lower and higher the odds may be, for an interval that holds 1.
-        fall=numbers.percent(-math.expm1(min(ratio.lower, 0))),
-        rise=numbers.percent(math.expm1(ratio.upper)) if 0 < ratio.upper < math.log(1.9) else None,
+        limited=not math.isnan(change.lower),
+        higher=change.estimate > 0,
+        infinite=math.isinf(change.estimate),
+        # How much lower and higher it may be, for an interval that holds no difference.
+        fall=numbers.percent(-math.expm1(min(change.lower, 0)))
+        if measure.is_ratio
+        else lower.lstrip(numbers.MINUS),
+        rise=numbers.percent(math.expm1(change.upper)) if 0 < change.upper < math.log(1.9) else None,
         **where,
     )
 

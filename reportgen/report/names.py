@@ -1,11 +1,13 @@
 """What the reader calls each variable, level and term."""
 
+import math
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from reportgen.language.syntax import Call, Chain, Literal, Name
 from reportgen.language.terms import Term
-from reportgen.language.values import LOGICAL_LEVELS, spell
+from reportgen.language.values import LOGICAL_LEVELS, as_number, find_level, spell
 from reportgen.report import numbers
 from reportgen.report.subject import Subject
 
@@ -40,6 +42,8 @@ class Names:
         match variable.definition and variable.definition.tree:
             case Call("I", (Chain(Name() as base, (("^", Literal(float(power))),)),)) if power in _POWERS:
                 return f"{self.column(base.text)} {_POWERS[power]}"
+            case Call("spline", (Name() as argument, Literal(df))):
+                return f"{self.column(argument.text)} as a spline ({df:g} df)"
             case Call(function, (Name() as argument,)) if function != "I":
                 return f"{function}({self.column(argument.text)})"
         return shortened(name[2:-1] if name.startswith("I(") else name, LONGEST_LEVEL)
@@ -83,6 +87,25 @@ class Names:
         if size == 1:
             return _singular(unit)
         return _with_unit(size, unit) + (f" (1 {per.upper()})" if isinstance(per, str) else "")
+
+    def setting(self, values: Mapping[str, float]) -> str:
+        return ", ".join(f"{self.variable(name)} = {self.in_prose(name, x)}" for name, x in values.items())
+
+    def given(self, values: Mapping[str, str]) -> str:
+        """Values as a spec gives them."""
+
+        def shown(name: str, text: str) -> str:
+            variable = self.subject.exhibits.variables.get(name)
+            if variable and variable.levels and (level := find_level(text, variable.levels)) is not None:
+                return self.in_prose(name, level)
+            number = as_number(text)
+            return (
+                quoted(shortened(text, LONGEST_LEVEL))
+                if math.isnan(number)
+                else _with_unit(number, self.unit(name))
+            )
+
+        return ", ".join(f"{self.column(name)} = {shown(name, text)}" for name, text in values.items())
 
     def column(self, name: str) -> str:
         return self.subject.spec.variable(name).label or shortened(_spaced(name), LONGEST_LEVEL)

@@ -57,7 +57,7 @@ def ratios(*logarithms: float) -> list[str]:
     """An estimate and its limits. Near 1 they share their decimals, enough to tell them apart."""
     distinct = sorted({round(logarithm, 12) for logarithm in logarithms})
     shown = [ratio(logarithm) for logarithm in logarithms]
-    if not all(abs(logarithm) < 0.1 for logarithm in logarithms):
+    if not (logarithms and all(abs(logarithm) < 0.1 for logarithm in logarithms)):
         return shown
     decimals = max(len(text.partition(".")[2]) for text in shown)
     while decimals < 13 and len({f"{math.exp(logarithm):.{decimals}f}" for logarithm in distinct}) < len(
@@ -65,6 +65,21 @@ def ratios(*logarithms: float) -> list[str]:
     ):
         decimals += 1
     return [fixed(math.exp(logarithm), decimals) for logarithm in logarithms]
+
+
+def together(*values: float) -> list[str]:
+    """With the same decimals: three digits of the largest, and more if two, or one and zero, would merge."""
+    finite = {
+        0.0,
+        *(float(f"{value:.10g}") for value in values if math.isfinite(value) and abs(value) > 1e-12),
+    }
+    largest = max(map(abs, finite))
+    if largest and not 1e-5 <= largest < 1e7:
+        return list(map(significant, values))
+    decimals = max(2 - math.floor(math.log10(largest)), 0) if largest else 1
+    while decimals < 12 and len({round(value, decimals) for value in finite}) < len(finite):
+        decimals += 1
+    return [fixed(value, decimals) for value in values]
 
 
 def p_value(p: float, alpha: float = 0.05) -> str:
@@ -85,6 +100,8 @@ def p_value(p: float, alpha: float = 0.05) -> str:
 
 def percent(share: float) -> str:
     """Whole percentages, with decimals near the ends so that a rare outcome is never 0%."""
+    if math.isnan(share):
+        return UNDEFINED
     nearest_end = 100 * min(share, 1 - share)
     if not nearest_end > 0:
         return f"{fixed(100 * share, 0)}%"

@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+from reportgen.analysis.cautions import OfModel
+from reportgen.analysis.diagnostics import Diagnostics
 from reportgen.analysis.effects import Effect
 from reportgen.analysis.results import Exhibits, Json, Results, to_json
 from reportgen.errors import Mistake, Problems, suggest
@@ -29,9 +31,19 @@ class Subject:
         return self.exhibits.effects[self.results.final]
 
     @property
+    def diagnostics(self) -> Diagnostics:
+        return self.results.diagnostics
+
+    def has(self, kind: type[OfModel], model: str | None = None) -> bool:
+        """Whether there is such a warning about the model, by default the final one."""
+        return any(
+            isinstance(found, kind) and found.model == (model or self.results.final)
+            for found in self.results.warnings
+        )
+
+    @property
     def has_risks(self) -> bool:
-        """In a case-control study the share of cases is chosen, so no probability means anything."""
-        return self.spec.design != "case-control"
+        return self.spec.has_risks
 
 
 def fill_introduction(spec: Spec, document: Document, results: Results) -> str:

@@ -8,7 +8,7 @@ from reportgen.report.deviance import deviance_reading, deviance_table, steps_ar
 from reportgen.report.document import Block, Document, Figures, Heading, Paragraph
 from reportgen.report.figures import Gallery
 from reportgen.report.findings import Length, finding
-from reportgen.report.odds_ratios import odds_ratio_table
+from reportgen.report.ratios import ratio_table
 from reportgen.report.wording import Wording
 
 
@@ -37,7 +37,7 @@ BUDGETS = (
 
 def summary_document(words: Wording, gallery: Gallery, budget: Budget) -> Document:
     blocks: list[Block] = [Paragraph(finding(words, budget.exposures, budget.length), "finding")]
-    if ratios := odds_ratio_table(words, words.subject.results.final, budget.ratios):
+    if ratios := ratio_table(words, words.subject.results.final, budget.ratios):
         blocks += [Heading(words.word("estimates")), ratios]
     if ratios and budget.figures:
         blocks.append(Figures((*gallery.curves[:1], gallery.summary_residuals)))
@@ -45,7 +45,10 @@ def summary_document(words: Wording, gallery: Gallery, budget: Budget) -> Docume
     blocks += [Heading(words.word("analysis_of_deviance")), deviance_table(words, steps, detailed=False)]
     if budget.length == "full" and (reading := deviance_reading(words, steps)):
         blocks.append(Paragraph(reading))
-    return titled(words, [*blocks, Heading(words.word("checks")), checks_table(words)])
+    return titled(
+        words,
+        [*blocks, Heading(words.word("checks")), checks_table(words, brief=budget.length == "headline")],
+    )
 
 
 def titled(words: Wording, blocks: list[Block], contents: str = "") -> Document:

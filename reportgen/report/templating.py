@@ -29,5 +29,10 @@ def values_in(name: str) -> dict[str, str]:
     return dict(yaml.load((FOLDER / name).read_bytes(), Loader=yaml.BaseLoader))
 
 
+@cache
+def link_words() -> dict[str, dict[str, str]]:
+    return dict(yaml.load((FOLDER / "text/links.yaml").read_bytes(), Loader=yaml.BaseLoader))
+
+
 def theme() -> dict[str, str]:
     return values_in("theme.yaml")

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from html import unescape
 from typing import Literal
 
+from reportgen.analysis.inference import Interval
+from reportgen.language.terms import Term, term_name
 from reportgen.report import numbers
-from reportgen.report.document import Rich, Span, TableColumn, text_of
-from reportgen.report.names import Names
+from reportgen.report.document import Rich, Span, TableColumn, plain, text_of
+from reportgen.report.measures import Measure
+from reportgen.report.names import Names, capitalized
 from reportgen.report.subject import Subject
 from reportgen.report.templating import environment, values_in
 
@@ -22,16 +25,28 @@ class Wording:
         self.subject = subject
         self.names = Names(subject)
         self.alpha = 1 - subject.spec.inference.level
+        self.inference = subject.results.inference
+        self.measure = self.measure_of(subject.results.final)
         self._context = {
+            "link": self.measure.words,
+            "errors": self.inference.errors,
             "event": self.names.event,
             "subjects": subject.spec.data.subjects,
             "level": f"{100 * subject.spec.inference.level:g}%",
-            "profile": subject.spec.inference.intervals == "profile",
+            "profile": self.inference.intervals == "profile",
             "risks": subject.has_risks,
             "series": _series,
+            "capitalized": capitalized,
             "spelled": _spelled,
         }
         self._modules: dict[str, object] = {}
+
+    def measure_of(self, model: str) -> Measure:
+        return Measure(self.subject.results.models[model].link)
+
+    def terms_by_name(self, model: str) -> dict[str, Term]:
+        terms = next(step.terms for step in self.subject.exhibits.sequence if step.name == model)
+        return {term_name(term): term for term in terms.terms}
 
     def say(self, sentence: str, **facts: object) -> Rich:
         """`say("checks.fit")` calls the macro `fit` of templates/text/checks.j2."""
@@ -47,8 +62,35 @@ class Wording:
         """A heading or a label from templates/text/words.yaml."""
         return parse_spans(values_in("text/words.yaml")[key].replace("LEVEL", str(self._context["level"])))
 
+    def columns(self, *keys: str) -> list[TableColumn]:
+        """The first holds text, an interval's a label, and the rest numbers."""
+        first, *rest = keys
+        return [
+            self.column(first, "text"),
+            *(self.column(key, "label" if key.endswith("interval") else "number") for key in rest),
+        ]
+
+    @property
+    def cell_noun(self) -> str:
+        """A cell is called a row if it is just one row of the data."""
+        subject = self.subject
+        return "row" if subject.diagnostics.fit.cells == subject.results.sample.rows_used else "cell"
+
+    @property
+    def statistic(self) -> str:
+        """The word for the statistic that compares models."""
+        return {"model": "chi_square", "robust": "wald_chi_square"}.get(self.inference.errors, "f")
+
     def column(self, key: str, holds: Literal["text", "label", "number"] = "number") -> TableColumn:
         return TableColumn(self.word(key) if key else (), holds)
+
+    def interval(self, interval: Interval | None, measure: Measure) -> tuple[str, Rich]:
+        """Two cells of a table: the estimate, and its limits."""
+        return self.cells(*measure.interval(interval)) if interval else ("", ())
+
+    def cells(self, estimate: str, lower: str, upper: str) -> tuple[str, Rich]:
+        known = lower != numbers.UNDEFINED
+        return estimate, self.say("estimates.limits", lower=lower, upper=upper) if known else plain(lower)
 
     def p(self, value: float) -> str:
         return numbers.p_value(value, self.alpha)

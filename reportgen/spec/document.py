@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -40,6 +40,9 @@ class Document:
         while path and path not in self.lines:
             path = path[:-1]
         return Place(self.file, self.lines.get(path), ".".join(key for key in path if isinstance(key, str)))
+
+    def within(self, *path: str) -> Callable[[str], Place]:
+        return lambda key: self.place(*path, key)
 
     def get(self, *path: str) -> Tree | None:
         tree: object = self.tree

@@ -17,7 +17,9 @@ from reportgen.language.values import as_number
 from reportgen.spec.document import KeyPath, Scalar
 
 MAX_LABEL = 200
+MAX_BREAKS = 50
 EVERY_COLUMN = ""
+PREVALENCE = "prevalence"
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,11 @@ class Context:
 @dataclass(frozen=True)
 class Lowest:
     criterion: Literal["aic", "bic"]
+
+
+@dataclass(frozen=True)
+class Cluster:
+    column: str
 
 
 def _scalar(value: object) -> Scalar:
@@ -80,6 +87,44 @@ def _final(value: object, info: ValidationInfo) -> str | Lowest:
     if value not in ({"lowest": "aic"}, {"lowest": "bic"}):
         raise Mistake("expected the name of a model, {lowest: aic} or {lowest: bic}.")
     return Lowest("aic" if value["lowest"] == "aic" else "bic")
+
+
+def _errors(value: object, info: ValidationInfo) -> str | Cluster:
+    if isinstance(value, dict) and list(value) == ["cluster"]:
+        return Cluster(_column_name(value["cluster"], info))
+    if value not in ("auto", "model", "quasi", "robust"):
+        raise Mistake("expected auto, model, quasi, robust or {cluster: COLUMN}.")
+    return str(value)
+
+
+def _cutoff(value: object) -> str:
+    if value != PREVALENCE and not 0 < as_number(_scalar(value)) < 1:
+        raise Mistake(f'a cutoff is a probability between 0 and 1, or {PREVALENCE}, but found "{value}".')
+    return str(value)
+
+
+def _breaks(breaks: tuple[float, ...]) -> tuple[float, ...]:
+    if not 0 < len(breaks) <= MAX_BREAKS or sorted(set(breaks)) != list(breaks):
+        raise Mistake(f"expected from 1 to {MAX_BREAKS} breaks in increasing order, as in [40, 50, 60].")
+    return breaks
+
+
+def whole_number(least: int, most: int) -> PlainValidator:
+    def validate(value: object) -> int:
+        number = as_number(_scalar(value))
+        if not (least <= number <= most and number.is_integer()):
+            raise Mistake(f'expected a whole number from {least:,} to {most:,}, but found "{value}".')
+        return int(number)
+
+    return PlainValidator(validate)
+
+
+def _names_alone(value: object) -> object:
+    """Lets a list of names, or a name with `true` or nothing after it, ask for the default options."""
+    listed = _one_or_many(value) if value else []
+    given = dict.fromkeys(map(_scalar, listed), "") if isinstance(listed, list) else listed
+    assert isinstance(given, dict)
+    return {name: {} if options in ("", "true") else options for name, options in given.items()}
 
 
 def _pair(value: object) -> object:
@@ -150,6 +195,7 @@ def shorthand_for(key: str) -> BeforeValidator:
 
 
 OneOrMany = BeforeValidator(_one_or_many)
+NamesAlone = BeforeValidator(_names_alone)
 Text = Annotated[str, PlainValidator(_text)]
 Label = Annotated[str, PlainValidator(_label)]
 Number = Annotated[float, PlainValidator(_number)]
@@ -163,6 +209,10 @@ Markdown = Annotated[AuthorText, PlainValidator(lambda value: parse_author_text(
 ModelName = Annotated[str, PlainValidator(_model_name)]
 ModelPair = Annotated[tuple[ModelName, ModelName], BeforeValidator(_pair)]
 Final = Annotated[str | Lowest, PlainValidator(_final)]
+Errors = Annotated[str | Cluster, PlainValidator(_errors)]
+Cutoff = Annotated[str, PlainValidator(_cutoff)]
+Breaks = Annotated[tuple[Number, ...], OneOrMany, AfterValidator(_breaks)]
+Values = dict[ColumnName, Text]
 MissingCode = Annotated[str, PlainValidator(_missing_code)]
 MissingCodes = Annotated[
     dict[ColumnName, Annotated[tuple[MissingCode, ...], OneOrMany]], shorthand_for(EVERY_COLUMN)

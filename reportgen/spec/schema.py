@@ -8,10 +8,19 @@ from reportgen.errors import Mistake
 from reportgen.language.expressions import Expression
 from reportgen.language.placeholders import AuthorText
 from reportgen.spec import fields
-from reportgen.spec.fields import ColumnName, Label, OneOrMany, RowExpression, Text, shorthand_for
+from reportgen.spec.fields import (
+    ColumnName,
+    Label,
+    OneOrMany,
+    RowExpression,
+    Text,
+    shorthand_for,
+    whole_number,
+)
 
 Format = Literal["html", "pdf", "json"]
-MAX_MODELS = 200
+MAX_MODELS = MAX_NAMED = 200
+MAX_RESAMPLES = 100_000
 
 
 class Section(BaseModel):
@@ -74,13 +83,70 @@ class ResponseSpec(Section):
 class ModelSpec(Section):
     terms: fields.WrittenTerms
     family: Literal["binomial"] = "binomial"
-    link: Literal["logit"] = "logit"
+    link: Literal["logit", "probit", "cloglog", "log", "identity"] = "logit"
+    offset: RowExpression | None = None
+    select: Literal["backward", "forward", "both", "subsets"] | None = None
+    by: Literal["aic", "bic", "p"] = "aic"
+    keep: Annotated[tuple[fields.WrittenTerms, ...], OneOrMany] = ()
+
+    @model_validator(mode="after")
+    def _can_select(self) -> Self:
+        if not self.select and self.model_fields_set & {"by", "keep"}:
+            raise Mistake('"by" and "keep" guide a selection. Add one, as in "select: backward".')
+        if (self.select, self.by) == ("subsets", "p"):
+            raise Mistake("subsets are not all nested, so p cannot rank them. Select them by aic or bic.")
+        return self
+
+
+class FitSpec(Section):
+    groups: Annotated[int, whole_number(3, 100)] = 10
+    by: Annotated[tuple[ColumnName, ...], OneOrMany] = ()
+    partition: dict[ColumnName, fields.Breaks] = {}
+
+
+class ClassificationSpec(Section):
+    cutoffs: Annotated[tuple[fields.Cutoff, ...], OneOrMany] = Field(
+        ("0.5", fields.PREVALENCE), min_length=1, max_length=MAX_NAMED
+    )
+
+
+class ValidationSpec(Section):
+    bootstrap: Annotated[int, whole_number(10, MAX_RESAMPLES)] = 500
+
+
+class NoOptions(Section):
+    """Naming such a diagnostic only insists on it."""
+
+
+class DiagnosticsSpec(Section):
+    fit: FitSpec = FitSpec.model_construct()
+    classification: ClassificationSpec = ClassificationSpec.model_construct()
+    validation: ValidationSpec | None = None
+    linearity: NoOptions | None = None
+    dispersion: NoOptions | None = None
+    collinearity: NoOptions | None = None
+    influence: NoOptions | None = None
+    roc: NoOptions | None = None
+    calibration: NoOptions | None = None
+
+
+class SensitivitySpec(Section):
+    where: RowExpression
+
+
+class ContrastSpec(Section):
+    start: fields.Values = Field(alias="from")
+    end: fields.Values = Field(alias="to")
 
 
 class InferenceSpec(Section):
     level: fields.Confidence = 0.95
     intervals: Literal["profile", "wald"] = "profile"
-    errors: Literal["model"] = "model"
+    errors: fields.Errors = "auto"
+
+    @property
+    def cluster(self) -> str | None:
+        return self.errors.column if isinstance(self.errors, fields.Cluster) else None
 
 
 class ReportSpec(Section):
@@ -102,12 +168,31 @@ class Spec(Section):
     )
     final: fields.Final | None = None
     comparisons: tuple[fields.ModelPair, ...] | None = None
+    diagnostics: Annotated[DiagnosticsSpec, fields.NamesAlone] = DiagnosticsSpec.model_construct()
+    sensitivity: dict[Label, Annotated[SensitivitySpec, shorthand_for("where")]] = Field(
+        {}, max_length=MAX_NAMED
+    )
+    predictions: dict[Label, fields.Values] = Field({}, max_length=MAX_NAMED)
+    contrasts: dict[Label, ContrastSpec] = Field({}, max_length=MAX_NAMED)
     inference: InferenceSpec = InferenceSpec.model_construct()
     report: ReportSpec = ReportSpec.model_construct()
-    seed: int = 1
+    seed: Annotated[int, whole_number(0, 2**53)] = 1
+
+    @property
+    def has_risks(self) -> bool:
+        """In a case-control study the share of cases is chosen, so no probability means anything."""
+        return self.design != "case-control"
 
     def variable(self, name: str) -> VariableSpec:
         return self.variables.get(name, _UNDECLARED)
+
+    def made_from(self, column: str) -> set[str]:
+        """The column, and all that are derived from it."""
+        made = {column}
+        for name, expression in self.data.derive.items():
+            if made & set(expression.names):
+                made.add(name)
+        return made
 
 
 _UNDECLARED = VariableSpec.model_construct()

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import get_args
+from typing import get_args, get_origin
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -16,12 +16,14 @@ _EXAMPLES = {
     "response": "response: {event: y == 1}",
     "models": "models: {main: a + b}",
     "terms": "terms: a + b",
+    "where": "where: age < 80",
+    "from": "from: {age: 40}",
+    "to": "to: {age: 60}",
 }
 _EXPECTED = {
     "dict_type": "expected keys with values, as in {key: value}.",
     "model_type": "expected keys with values, as in {key: value}.",
     "tuple_type": "expected a list, as in [a, b].",
-    "int_parsing": "expected a whole number.",
     "too_short": "is empty. Give at least one.",
 }
 
@@ -56,7 +58,7 @@ def _explain(error: ErrorDetails) -> str:
     if error["loc"] == ("models",) and kind in ("dict_type", "too_short"):
         return f'give each model a name, as in "{_EXAMPLES[key]}".'
     if kind == "extra_forbidden":
-        keys = _section_at(error["loc"][:-1]).model_fields
+        keys = [field.alias or name for name, field in _section_at(error["loc"][:-1]).model_fields.items()]
         return f'unknown key "{key}". {suggest(key, keys, "keys here")}'
     if kind == "literal_error":
         choices = re.findall("'(.*?)'", error["ctx"]["expected"])
@@ -65,8 +67,13 @@ def _explain(error: ErrorDetails) -> str:
 
 
 def _section_at(path: tuple[str | int, ...]) -> type[Section]:
-    """Sections nest one deep, so the first key decides."""
-    pending = [Spec.model_fields[str(path[0])].annotation if path else Spec]
-    while not (isinstance(annotation := pending.pop(), type) and issubclass(annotation, Section)):
-        pending += get_args(annotation)[::-1]
-    return annotation
+    section: type[Section] = Spec
+    keys = iter(path)
+    for key in keys:
+        pending = [section.model_fields[str(key)].annotation]
+        while not (isinstance(annotation := pending.pop(), type) and issubclass(annotation, Section)):
+            if get_origin(annotation) is dict:
+                next(keys)  # A name of the user's.
+            pending += get_args(annotation)[::-1]
+        section = annotation
+    return section

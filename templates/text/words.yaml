@@ -6,10 +6,11 @@ findings: Findings
 sample: Sample
 models: Models
 estimates: Estimates
-effects: Fitted values
+effects: Effects
 fit: Fit
-residuals: Residuals
+influence: Residuals and influence
 prediction: Prediction
+sensitivity_analyses: Sensitivity
 methods: Methods
 analysis_of_deviance: Analysis of deviance
 checks: Checks
@@ -20,62 +21,127 @@ deviance_caption: Analysis of deviance
 comparisons_caption: Comparisons of models
 fit_caption: Tests of fit
 groups_caption: Hosmer–Lemeshow groups, from the lowest fitted values to the highest
-residuals_caption: The largest residuals
+linearity_caption: Tests of linearity
+collinearity_caption: Collinearity
+classification_caption: Classification
+validation_caption: Bootstrap validation
+subsets_caption: The sensitivity analyses
 
 # Columns and axes
+accuracy: Accuracy
+adjusted: Adjusted
 aic: AIC
+alternative: Alternative
+analysis: Analysis
+apparent: Apparent
+at: At
+average_slope: Average slope
+axis_c: Displacement c
+axis_delta_chi_square: Change in χ²
+axis_deviance: Deviance residual
+axis_dfbeta: Dfbeta
+axis_leverage: Leverage
+axis_pearson: Pearson residual
+axis_standardized_residual: Standardised residual
 bic: BIC
 change: Change
 chi_square: χ²
 coefficient: Coefficient
+comparison: Comparison
+corrected: Corrected
+crude: Crude
+cutoff: Cutoff
 delta_aic: Change in AIC
 delta_bic: Change in BIC
 deviance: Deviance
-deviance_residual: Deviance residual
 df: df
+difference: Difference
 estimate: Estimate
-expected: Expected events
+expected: Expected
+f: <i>F</i>
+false_negatives: FN
 false_positive: 1 − specificity
+false_positives: FP
 first: First model
+fitted: Fitted
 fitted_probability: Fitted probability
 fitted_rank: Rank of the fitted odds
 forest: Forest plot
 group: Group
+gvif: GVIF
 interval: LEVEL CI
+left_out: Left out
+local_slopes: Slopes
 mean_residual: Mean residual
 model: Model
-observed: Observed events
-odds_ratio: Odds ratio
+monte_carlo_se: Monte Carlo SE
+move: Change
+observed: Events
+observed_others: Non-events
+observed_share: Observed share
+optimism: Optimism
 p: <i>p</i>
-pearson_residual: Pearson residual
+parameters: Parameters
 probability: Probability
 profile_interval: Profile LEVEL CI
+rank: Rank
 ratio: Likelihood ratio
 ratio_p: LR <i>p</i>
+resamples: Resamples
+risk_ratio: Ratio
 row: Row
+row_number: Row of the data
 rows: Rows
+rows_kept: Rows kept
 score: Score
 se: SE
 second: Second model
+sensitivity: Sensitivity
+shift: Shift
+short_c: <i>c</i>
+short_delta_chi_square: Δχ²
+short_delta_deviance: Δ<i>G</i>²
+short_deviance: Deviance
+short_leverage: Leverage
+short_pearson: Pearson
+short_standardized_residual: Standardised
 size: Size
+specificity: Specificity
+standardized: Standardised
+step: Step
 term: Term
 terms: Terms
 test: Test
+true_negatives: TN
 true_positive: Sensitivity
+true_positives: TP
 wald: Wald
+wald_chi_square: Wald χ²
 wald_interval: Wald LEVEL CI
 wald_p: Wald <i>p</i>
+widening: Widening
 
 # Cells
 all_terms: All terms together
+auc: Area under the ROC curve
+calibration_slope: Calibration slope
+collinearity: Collinearity
+extrapolation: extrapolation
 failed: Caution
 hosmer_lemeshow: Hosmer–Lemeshow
+in_sample: in sample
+influence_check: Influence
+leave_one_out: leave-one-out
+linearity: Linearity
+nothing: nothing
 passed: OK
 pearson: Pearson
 reference: reference
 reported: reported model
+reversed: reversed
 rows_read: Read
 rows_used: Analysed
 sample_size: Sample size
 undetermined: undetermined
 unestimable: not estimable
+whole_sample: whole sample

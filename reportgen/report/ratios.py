@@ -1,13 +1,14 @@
-"""The table of odds ratios, with its forest plot."""
+"""The tables of a model's ratios or differences: with a forest plot, and beside the crude ones."""
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from reportgen.analysis.effects import Contrast, Effect, Stratum
+from reportgen.analysis.cautions import Boundary
+from reportgen.analysis.effects import Contrast, Effect
 from reportgen.report import numbers
 from reportgen.report.document import Cell, Rich, Row, Table, TableColumn, plain, styled
-from reportgen.report.forest import LogScale, scale_for
+from reportgen.report.forest import Scale, scale_for
 from reportgen.report.names import capitalized
 from reportgen.report.tables import row, table
 from reportgen.report.wording import Wording
@@ -23,12 +24,11 @@ class _Line:
     p: float = math.nan
 
 
-def odds_ratio_table(
-    words: Wording, model: str, most_rows: float = math.inf, caption: Rich = ()
-) -> Table | None:
+def ratio_table(words: Wording, model: str, most_rows: float = math.inf, caption: Rich = ()) -> Table | None:
     """Exposures come first. If rows must go, the variables with the least evidence go first."""
     subject = words.subject
     effects = subject.exhibits.effects[model]
+    measure = words.measure_of(model)
     if not effects:
         return None
     ranked = list(dict.fromkeys([*(name for name in subject.exhibits.read if name in effects), *effects]))
@@ -36,19 +36,23 @@ def odds_ratio_table(
     kept = _within(groups, most_rows)
     lines = [line for name in (ranked if subject.spec.exposure else effects) for line in kept.get(name, ())]
 
-    scale = scale_for([line.contrast.log_ratio for line in lines if line.contrast])
+    scale = scale_for([line.contrast.change for line in lines if line.contrast], measure)
     columns = [
         words.column("", "text"),
         TableColumn(words.say("estimates.counts"), "number"),
-        words.column("odds_ratio"),
+        TableColumn(plain(measure.words["heading"]), "number"),
         words.column("interval", "label"),
         TableColumn(words.word("forest"), "forest", scale.axis()),
         words.column("p"),
     ]
     shown = [effects[name] for name in kept]
-    ratios = [line.contrast.log_ratio for line in lines if line.contrast and line.contrast.estimable]
+    ratios = [line.contrast.change for line in lines if line.contrast and line.contrast.estimable]
     note = words.say(
         "estimates.note",
+        link=measure.words,
+        boundary=subject.has(Boundary, model),
+        selected=bool(caption and subject.results.models[model].selection),
+        unlimited=any(math.isnan(ratio.lower) and not math.isnan(ratio.estimate) for ratio in ratios),
         others=sum(not effect.left_out for effect in effects.values()) - 1,
         adjusted=any(effect.adjusted_for for effect in shown),
         adjustments=bool(subject.spec.exposure) and any(name not in subject.exhibits.read for name in kept),
@@ -61,10 +65,42 @@ def odds_ratio_table(
     return table(columns, [_row(words, line, scale) for line in lines], caption, note)
 
 
-def setting_text(words: Wording, stratum: Stratum) -> str:
-    names = words.names
-    return ", ".join(
-        f"{names.variable(name)} = {names.in_prose(name, x)}" for name, x in stratum.setting.items()
+def crude_table(words: Wording) -> Table | None:
+    """Of the final model. A variable in an interaction has no one adjusted estimate to set beside."""
+    effects = [
+        effect for effect in words.subject.effects.values() if any(one.crude for one in effect.contrasts)
+    ]
+    rows = []
+    for line in (line for effect in effects for line in _lines(words, effect) if not line.is_reference):
+        found = line.contrast
+        cells = [words.interval(one, words.measure) for one in (found.crude, found.change)] if found else []
+        crude, adjusted = cells or [("", ())] * 2
+        mark = words.word("reversed") if found and found.reversed else ""
+        rows.append(row(line.label, *crude, *adjusted, mark, indented=line.indented))
+    columns = [*words.columns("", "crude", "interval", "adjusted", "interval"), words.column("", "label")]
+    note = words.say(
+        "estimates.crude_note",
+        references=[
+            f"{words.names.variable(e.variable)} {words.names.in_prose(e.variable, e.baseline)}"
+            for e in effects
+            if e.shape != "slope"
+        ],
+        reversed=any(one.reversed for effect in effects for one in effect.contrasts),
+    )
+    return table(columns, rows, words.say("estimates.crude"), note) if rows else None
+
+
+def contrast_label(words: Wording, effect: Effect, position: int) -> Rich:
+    """One of an effect's contrasts, in words that stand alone."""
+    name, names = effect.variable, words.names
+    stratum, contrast = [(stratum, one) for stratum in effect.strata for one in stratum.contrasts][position]
+    slope = effect.shape == "slope"
+    return words.say(
+        "estimates.contrast",
+        label=names.variable(name),
+        per=names.increment(name, contrast.value) if slope else None,
+        pair=() if slope else (names.in_prose(name, contrast.value), names.in_prose(name, effect.baseline)),
+        setting=names.setting(stratum.setting),
     )
 
 
@@ -86,7 +122,7 @@ def _lines(words: Wording, effect: Effect) -> Iterator[_Line]:
     )
     title = words.say("estimates.variable", label=capitalized(names.variable(name)), per=per)
     if effect.left_out or not contrasts:
-        yield _Line(title, contrast=Contrast.unestimable(0))
+        yield _Line(title, contrast=Contrast(0))
     elif effect.moderators:
         yield _Line(title)
         for stratum in effect.strata:
@@ -95,7 +131,7 @@ def _lines(words: Wording, effect: Effect) -> Iterator[_Line]:
                 label = words.say(
                     "estimates.stratum",
                     pair=pair,
-                    setting=setting_text(words, stratum),
+                    setting=names.setting(stratum.setting),
                     extrapolated=contrast.extrapolated,
                 )
                 yield _Line(label, indented=True, contrast=contrast)
@@ -115,17 +151,16 @@ def _lines(words: Wording, effect: Effect) -> Iterator[_Line]:
             )
 
 
-def _row(words: Wording, line: _Line, scale: LogScale) -> Row:
+def _row(words: Wording, line: _Line, scale: Scale) -> Row:
     estimate, interval, bar = "", Rich(), None
     if line.is_reference:
-        estimate, interval = "1", styled(words.word("reference"), "muted")
-    elif line.contrast and math.isnan(line.contrast.log_ratio.estimate):
+        estimate, interval = "1" if scale.measure.is_ratio else "0", styled(words.word("reference"), "muted")
+    elif line.contrast and math.isnan(line.contrast.change.estimate):
         reason = "undetermined" if line.contrast.estimable else "unestimable"
         estimate, interval = numbers.UNDEFINED, styled(words.word(reason), "muted")
     elif line.contrast:
-        ratio = line.contrast.log_ratio
-        estimate, lower, upper = numbers.ratios(ratio.estimate, ratio.lower, ratio.upper)
-        interval, bar = words.say("estimates.limits", lower=lower, upper=upper), scale.bar(ratio)
+        estimate, interval = words.interval(line.contrast.change, scale.measure)
+        bar = scale.bar(line.contrast.change)
     counts = " / ".join(map(numbers.count, line.counts or ()))
     p = "" if math.isnan(line.p) or estimate == numbers.UNDEFINED else words.p(line.p)
     return row(line.label, counts, estimate, interval, Cell(bar=bar), p, indented=line.indented)

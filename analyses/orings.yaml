@@ -1,0 +1,21 @@
+title: Were O-rings more often damaged on cold launches?
+introduction: >
+  The shuttle flights before Challenger each carried six primary O-rings. Challenger was launched at 31 °F,
+  far colder than any of them.
+exposure: temperature
+
+data: {file: data/orings.csv, subjects: O-rings, id: flight}
+
+variables:
+  temperature: {label: launch temperature, unit: °F}
+
+response: {events: damaged, trials: rings, label: damage}
+
+models:
+  temperature: temperature
+
+sensitivity:
+  without flight 18: {where: flight != 18}
+predictions:
+  Challenger: {temperature: 31}
+  a mild day: {temperature: 70}

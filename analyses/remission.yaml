@@ -1,0 +1,17 @@
+title: Does the labeling index predict remission of cancer?
+exposure: labeling_index
+
+data: {file: data/remission.csv, subjects: patients}
+
+response: {event: remission == 1, label: remission}
+
+models:
+  linear: labeling_index
+  quadratic: labeling_index + I(labeling_index^2)
+final: linear
+
+diagnostics:
+  validation: {bootstrap: 500}
+predictions:
+  a low index: {labeling_index: 8}
+  a high index: {labeling_index: 26}

@@ -1,0 +1,69 @@
+"""What changes without each of the weightiest cells? Exact refits."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from reportgen.analysis.cells import FitCells
+from reportgen.analysis.influence import LARGE_RESIDUAL, Measures
+from reportgen.arrays import Array
+from reportgen.engine.deletion import estimates_without
+from reportgen.parallel import tracked_map
+
+# One cell sways an estimate if leaving it out moves that by more than both of these.
+MOST_ERRORS, MOST_SHARE = 1.0, 1 / 3
+
+
+@dataclass(frozen=True)
+class Deletion:
+    coefficients: dict[str, float]
+    largest_shift: float  # Of the watched estimates, in the full fit's standard errors.
+
+
+@dataclass(frozen=True)
+class Deletions:
+    verdict: Literal["ok", "failed", "not assessed"]
+    worst: str | None  # The cell that decides the verdict.
+    without: dict[str, Deletion]
+
+
+def refit_without(
+    cells: FitCells, weightiest: Sequence[Measures], watched: Array
+) -> tuple[Deletions, dict[str, list[float]], int]:
+    """Also returns the watched estimates without each cell, and which of them the worst cell moves most."""
+    model = cells.model
+    fit, units = model.fit, np.eye(len(model.formula.columns))
+    finite = [index for index, unit in enumerate(units) if not fit.aliased[index] and fit.is_finite(unit)]
+    names = [model.formula.columns[index].name for index in finite]
+    combinations = np.vstack([watched, units[finite]])
+    full = np.array([fit.estimate(combination) for combination in watched])
+    errors = np.array([model.standard_error(combination) for combination in watched])
+
+    def refit(cell: Measures) -> list[float]:
+        return estimates_without(fit, cells.without(cell.row - 1), cell.leverage, combinations)
+
+    without, estimates, swayed, most_moved = {}, {}, {}, {}
+    for cell, found in zip(weightiest, tracked_map("Refits", refit, weightiest, model.is_large), strict=True):
+        name = model.sample.row_name(cell.row - 1)
+        # That a sparse table needs every cell for finite estimates says nothing against any one of them.
+        estimates[name] = [math.nan if math.isinf(x) and cell.n > 1 else x for x in found[: len(watched)]]
+        moves = np.abs(estimates[name] - full)
+        shift = float(np.fmax.reduce(moves / errors, initial=math.nan))
+        without[name] = Deletion(dict(zip(names, found[len(watched) :], strict=True)), shift)
+        # Any large cell carries weight; it is a fault only if it is also at odds with the rest.
+        at_odds = abs(cell.standardized_residual) > LARGE_RESIDUAL or math.isinf(shift)
+        sways = moves > np.maximum(MOST_ERRORS * errors, MOST_SHARE * np.abs(full))
+        swayed[name] = at_odds and bool(sways.any())
+        shifts = np.nan_to_num(moves / errors, nan=-1, posinf=1e9).round(6)
+        most_moved[name] = max(
+            range(len(watched)), key=lambda index: (at_odds and sways[index], shifts[index]), default=0
+        )
+
+    judged = [name for name, deletion in without.items() if not math.isnan(deletion.largest_shift)]
+    if not judged:
+        return Deletions("not assessed", None, without), estimates, 0
+    worst = max(judged, key=lambda name: (swayed[name], round(min(without[name].largest_shift, 1e9), 6)))
+    return Deletions("failed" if swayed[worst] else "ok", worst, without), estimates, most_moved[worst]

@@ -1,0 +1,118 @@
+"""A study's design columns, each made once for all the models that hold it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from reportgen.analysis.tally import Tally, tally_variable
+from reportgen.arrays import Array, Mask
+from reportgen.data.sample import Cells, Sample
+from reportgen.engine.binomial import Binomial
+from reportgen.engine.blocks import Block, Rows, view
+from reportgen.engine.design import Coding, DesignColumn, Factor, code_terms, column_values, stack
+from reportgen.engine.splines import Spline
+from reportgen.errors import Mistake
+from reportgen.language.terms import Terms, spline_df
+
+THREADS_FROM_VALUES = 100_000
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A model before it is fitted."""
+
+    terms: Terms
+    columns: tuple[DesignColumn, ...]
+    family: Binomial
+    offset: str | None  # The column that holds it.
+
+    def block(self, cells: Cells) -> Block:
+        return self.with_matrix(cells, design_matrix(self.columns, cells))
+
+    def with_matrix(self, cells: Cells, matrix: Array) -> Block:
+        return Block(matrix, cells.response, cells.columns[self.offset].values if self.offset else 0.0)
+
+    def unit(self, column: int) -> Array:
+        """The combination that picks one coefficient."""
+        return np.eye(1, len(self.columns), column).ravel()
+
+    def columns_of(self, term: str) -> list[int]:
+        return [index for index, column in enumerate(self.columns) if column.term == term]
+
+    def holds(self, other: "Formula") -> bool:
+        return {column.parts for column in self.columns} >= {column.parts for column in other.columns}
+
+    def start_from(self, other: "Formula", coefficients: Array) -> Array:
+        """Another model's coefficients, with zero for the columns that it lacks."""
+        known = dict(zip((column.parts for column in other.columns), coefficients.tolist(), strict=True))
+        return np.array([known.get(column.parts, 0.0) for column in self.columns])
+
+
+class _ByBlock(list[Array | Mask]):
+    """One column in every block. A plain list cannot be held weakly."""
+
+
+@dataclass(frozen=True)
+class Design:
+    sample: Sample
+    codings: Mapping[str, Coding]
+    # Held weakly, so that the columns of a passing model leave memory with it.
+    _made: WeakValueDictionary[object, _ByBlock] = field(default_factory=WeakValueDictionary, init=False)
+
+    def recoded(self, formula: Formula, terms: Terms | None = None) -> Formula:
+        terms = terms or formula.terms
+        return replace(formula, terms=terms, columns=code_terms(terms, self.codings))
+
+    def rows(self, formula: Formula) -> Rows:
+        """Gathered anew in each pass, which costs little more than reading a stored copy, and no memory."""
+        made, blocks = [self._column(column) for column in formula.columns], self.sample.blocks
+        return view(
+            range(len(blocks)),
+            lambda index: formula.with_matrix(blocks[index], stack([column[index] for column in made])),
+        )
+
+    def is_large(self, formula: Formula) -> bool:
+        """Whether arithmetic outweighs Python's own work in a pass, without which threads only collide."""
+        return sum(map(len, self.sample.blocks)) * len(formula.columns) > THREADS_FROM_VALUES
+
+    def _column(self, column: DesignColumn) -> _ByBlock:
+        if (made := self._made.get(column.parts)) is None:
+            made = self._made[column.parts] = _ByBlock(_values(column, cells) for cells in self.sample.blocks)
+        return made
+
+
+def factors(sample: Sample) -> dict[str, Coding]:
+    return {
+        name: Factor(variable.levels, variable.reference, variable.logical)
+        for name, variable in sample.variables.items()
+        if variable.levels
+    }
+
+
+def splines(terms: Terms, sample: Sample) -> dict[str, Coding]:
+    found: dict[str, Coding] = {}
+    for name, predictor in terms.predictors.items():
+        if df := spline_df(predictor):
+            tally = tally_variable(sample, name)
+            if len(knots := quantile_knots(tally, df)) <= df or len(tally.values) <= df:
+                raise Mistake(
+                    f"{name} needs {df + 1} different knots, but its values are too few or too often tied. "
+                    "Lower its df, or use categories."
+                )
+            found[name] = Spline(tuple(knots))
+    return found
+
+
+def quantile_knots(tally: Tally, df: int) -> Sequence[float]:
+    """The range, cut at equal shares of the subjects. Ties may leave fewer than df + 1."""
+    return sorted({tally.quantile(knot / df) for knot in range(df + 1)})
+
+
+def design_matrix(columns: Sequence[DesignColumn], cells: Cells) -> Array:
+    return stack([_values(column, cells) for column in columns])
+
+
+def _values(column: DesignColumn, cells: Cells) -> Array | Mask:
+    return column_values(column, {name: cells.columns[name].values for name, _ in column.parts}, len(cells))

@@ -1,0 +1,141 @@
+"""Which cells does the model fit worst, and which weigh most on it? One-step values, by Pregibon (1981)."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.analysis.cells import CellBlock, FitCells
+from reportgen.arrays import Array, Indices
+
+FLAGGED = 20
+REFITTED = 10
+MOST_PLOTTED = 400
+LARGE_RESIDUAL = 2
+# A cell with more leverage has a parameter to itself, and no residual to standardise.
+FULL_LEVERAGE = 1 - 1e-8
+
+
+@dataclass(frozen=True)
+class Measures:
+    """Under quasi-likelihood, residuals are divided by the root of the dispersion."""
+
+    row: int  # From 1.
+    n: int
+    fitted: float
+    pearson: float
+    deviance: float
+    standardized_residual: float
+    standardized_deviance: float
+    leverage: float
+    c: float
+    delta_chi_square: float
+    delta_deviance: float
+
+
+@dataclass(frozen=True)
+class Flagged(Measures):
+    dfbeta: dict[str, float]  # The full fit less that without the cell, in the full fit's standard errors.
+
+
+@dataclass(frozen=True)
+class Influence:
+    flagged: dict[str, Flagged]  # By the name of the cell's first row, worst first.
+    weightiest: tuple[Measures, ...]  # The cells to refit without.
+    plotted: tuple[tuple[Measures, float], ...]  # With the Dfbeta of the first watched combination.
+    thinned: bool  # Whether only evenly spaced cells and the worst are plotted.
+
+
+def find_influence(cells: FitCells, watched: Array) -> Influence:
+    """`watched` has a combination of coefficients in each row. The cells that move them most are refitted."""
+    model = cells.model
+    formula, fit, sample = model.formula, model.fit, model.sample
+    stride, width = -(-len(cells) // MOST_PLOTTED), len(Measures.__annotations__)
+
+    def responses(combinations: Array) -> Array:
+        """How far each moves, in standard errors, for a unit of score along each design column."""
+        errors = np.array([model.standard_error(combination) or math.nan for combination in combinations])
+        return np.asarray(
+            fit.working(combinations) @ fit.covariance @ fit.finite.basis.matrix.T / errors[:, None]
+        )
+
+    of_watched = np.nan_to_num(responses(watched)) if len(watched) else np.zeros((1, len(formula.columns)))
+
+    def of_block(block: CellBlock) -> tuple[Array, Array]:
+        table, pull = _measures(cells, block)
+        moves = np.nan_to_num(of_watched @ block.columns * pull)
+        table = np.vstack([table, moves[0], moves.max(axis=0), moves.min(axis=0)])
+        notable = np.unique(np.concatenate([_worst(table), _weightiest(table)]))
+        pulls = block.columns[:, notable] * pull[notable]
+        return np.vstack([table[:, notable], pulls]), table[: width + 1, ::stride].copy()
+
+    notables, spaced = zip(*cells.map(of_block), strict=True)
+    notable = np.hstack(notables)
+    table, dfbetas = notable[: width + 3], responses(np.eye(len(formula.columns))) @ notable[width + 3 :]
+    dfbetas[fit.aliased] = np.nan
+    worst, weightiest = _worst(table), _weightiest(table)
+    plotted = np.hstack([*spaced, table[: width + 1, worst], table[: width + 1, weightiest]])
+    plotted = plotted[:, np.unique(plotted[0], return_index=True)[1]]
+
+    def measures(values: Array) -> Measures:
+        return Measures(int(values[0]), round(values[1]), *values[2:width].tolist())
+
+    names = [column.name for column in formula.columns]
+    return Influence(
+        {
+            sample.row_name(int(table[0, index]) - 1): Flagged(
+                **vars(measures(table[:, index])),
+                dfbeta=dict(zip(names, dfbetas[:, index].tolist(), strict=True)),
+            )
+            for index in worst
+        },
+        tuple(measures(table[:, index]) for index in weightiest),
+        tuple((measures(values), float(values[width])) for values in plotted.T),
+        thinned=stride > 1,
+    )
+
+
+def _measures(cells: FitCells, block: CellBlock) -> tuple[Array, Array]:
+    """One row for each field of Measures; and each cell's score over one minus its leverage."""
+    family, (events, trials) = cells.model.formula.family, block.response
+    pearson, deviance = np.array(family.residuals(block.linear, block.response)) / math.sqrt(
+        cells.model.scale
+    )
+    leverage = np.minimum(block.leverage(cells.model.fit), 1)
+    rest = np.where(leverage < FULL_LEVERAGE, 1 - leverage, np.nan)
+    change = pearson**2 / rest
+    of_event, of_other = family.unit_scores(block.linear)
+    table = [block.rows + 1, trials, family.mean(block.linear)[0], pearson, deviance]
+    table += [pearson / np.sqrt(rest), deviance / np.sqrt(rest), leverage]
+    table += [change * leverage / rest, change, deviance**2 + change * leverage]
+    return np.array(table), (events * of_event + (trials - events) * of_other) / rest
+
+
+_PEARSON, _STANDARDIZED, _C = map(
+    list(Measures.__annotations__).index, ["pearson", "standardized_residual", "c"]
+)
+
+
+def _worst(table: Array) -> Indices:
+    """Any residual beyond 2 first, by its size; then the rest by c."""
+    size = np.abs(np.where(np.isnan(table[_STANDARDIZED]), table[_PEARSON], table[_STANDARDIZED]))
+    large = _largest(size, FLAGGED)
+    ranked = [*large[size[large] > LARGE_RESIDUAL], *_largest(table[_C], 2 * FLAGGED), *large]
+    return np.array(list(dict.fromkeys(ranked))[:FLAGGED], np.intp)
+
+
+def _weightiest(table: Array) -> Indices:
+    """The cells that push the watched combinations furthest each way, and then the rest by c."""
+    ranked = [*_largest(table[-2], 1), *_largest(-table[-1], 1), *_largest(table[_C], REFITTED)]
+    chosen = np.array(list(dict.fromkeys(ranked))[:REFITTED], np.intp)
+    return chosen[np.lexsort([chosen, -table[_C, chosen].clip(max=1e38).astype(np.float32)])]
+
+
+def _largest(values: Array, count: int) -> Indices:
+    """Of those that are more than rounding. Rounded, so that ties stay in the data's order on any machine."""
+    candidates = np.flatnonzero(values > 1e-14)
+    rounded = -values[candidates].clip(max=1e38).astype(np.float32)
+    if len(candidates) > count:
+        within = rounded <= np.partition(rounded, count - 1)[count - 1]
+        candidates, rounded = candidates[within], rounded[within]
+    return candidates[np.argsort(rounded, kind="stable")[:count]]

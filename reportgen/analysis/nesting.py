@@ -1,0 +1,37 @@
+"""Testing a model against a smaller one, by the span of their columns and not by their names."""
+
+import numpy as np
+
+from reportgen.analysis.inference import ModelTest
+from reportgen.analysis.models import Model
+from reportgen.engine.basis import find_basis, null_space
+from reportgen.engine.blocks import view
+from reportgen.engine.fit import Fit
+
+
+def nested_test(larger: Model, smaller: Fit, known: bool = False) -> ModelTest | None:
+    """By likelihood ratio or, under a sandwich, Wald's. None unless they are nested, which may be `known`."""
+    fit = larger.fit
+    by_likelihood = larger.inference.trusts_likelihood
+    if not (known and by_likelihood):
+        both = find_basis(
+            view(
+                range(len(fit.rows)),
+                lambda index: fit.rows[index].with_columns(
+                    np.vstack([fit.rows[index].columns, smaller.rows[index].columns[~smaller.aliased]])
+                ),
+            )
+        )
+        if both.rank > fit.rank:
+            return None
+    if by_likelihood:
+        df = fit.rank - smaller.rank
+        # Rounding can leave the larger model a hair below the smaller one.
+        return larger.scaled_test(max(0.0, 2 * (fit.loglik - smaller.loglik)) if df else 0.0, df)
+
+    # Each of the smaller model's columns is a combination of the larger's; what is orthogonal to all is zero.
+    kept = np.flatnonzero(~fit.aliased)
+    recipes = both.dependencies[kept, fit.aliased.sum() :]
+    constraints = np.zeros((fit.rank - smaller.rank, len(fit.aliased)))
+    constraints[:, kept] = null_space(recipes.T, 1 / fit.whole.reach[kept])[0].T
+    return larger.wald_test(constraints)

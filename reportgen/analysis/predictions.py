@@ -1,0 +1,166 @@
+"""What does the model say of the subjects, and pairs of subjects, that a spec describes?"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.analysis.cells import variances
+from reportgen.analysis.inference import UNDEFINED, Interval
+from reportgen.analysis.scales import SCALES
+from reportgen.analysis.variables import ModelVariables
+from reportgen.arrays import Array
+from reportgen.data.columns import spelled_as_in_models
+from reportgen.data.sample import Cells
+from reportgen.data.scenario import Scenario
+from reportgen.engine.basis import is_orthogonal
+from reportgen.engine.binomial import TOUCHING
+from reportgen.engine.blocks import Block
+from reportgen.errors import Mistake, listing
+from reportgen.parallel import parallel_map
+from reportgen.spec.schema import ContrastSpec, Spec
+
+STEP = 1e-5  # In standard deviations.
+
+
+@dataclass(frozen=True)
+class Prediction(Interval):
+    extrapolated: bool
+    outside: dict[str, tuple[float, float]]  # The sample's range of each number that lies beyond it.
+    slopes: dict[str, float]  # Of the probability, for one unit of each number.
+
+
+@dataclass(frozen=True)
+class NamedContrast(Interval):
+    scale: str
+    extrapolated: bool
+    outside: dict[str, tuple[float, float]]
+
+
+def predict(spec: Spec, variables: ModelVariables, given: Mapping[str, str]) -> Prediction:
+    """The interval is Wald's on the scale of the link."""
+    model, family = variables.model, variables.model.formula.family
+    scenario = _scenario(spec, variables, given)
+    if lacking := scenario.lacking(_needed(variables)):
+        raise Mistake(f"the final model also needs a value for {listing(lacking)}. Add it here.")
+    cell = _cell(scenario, variables)
+    block, outside = model.formula.block(cell), _outside(scenario, variables)
+    row = block.columns[:, 0]
+    if not is_orthogonal(row, model.fit.whole.basis.dependencies):
+        return Prediction(math.nan, math.nan, math.nan, True, outside, {})
+
+    linear = np.array(list(vars(model.interval(row, wald=True)).values())) + block.offset
+    low, high = family.link.bounds
+    if not low - TOUCHING <= linear[0] <= high + TOUCHING and math.isfinite(linear[0]):
+        return Prediction(math.nan, math.nan, math.nan, True, outside, {})
+    probabilities, _, steepness = family.mean(linear)
+    slopes = {
+        name: float(steepness[0]) * _gradient(name, cell, variables)
+        for name in variables.names
+        if math.isfinite(linear[0]) and variables.is_smooth(name) and not scenario.lacking([name])
+    }
+    remote = bool(outside) or not _is_observed(scenario, variables) or _is_remote(block, variables)
+    estimate, lower, upper = probabilities.tolist()
+    return Prediction(estimate, lower, upper, remote, outside, slopes)
+
+
+def contrast(spec: Spec, variables: ModelVariables, given: ContrastSpec) -> tuple[NamedContrast, Interval]:
+    """Also returns it on the scale of the link. A column that one side omits is the same on both."""
+    model, formula = variables.model, variables.model.formula
+    start, end = (_scenario(spec, variables, values) for values in (given.start, given.end))
+    start, end = (
+        replace(start, given={**end.given, **start.given}),
+        replace(end, given={**start.given, **end.given}),
+    )
+    moved = {name for name in start.given if start.given[name] != end.given[name]}
+    changed = {name for name in _needed(variables) if start.used([name]) & moved}
+    involved = changed.union(*(term for term in formula.terms.terms if changed & set(term)))
+    if lacking := start.lacking(sorted(involved)):
+        raise Mistake(
+            f"in the final model this contrast depends on {listing(lacking)}. Give a value for it too."
+        )
+
+    before, after = (formula.block(_cell(scenario, variables)) for scenario in (start, end))
+    combination = (after.columns - before.columns)[:, 0]
+    if not combination.any():
+        raise Mistake(
+            "nothing in the final model differs between the two sides. "
+            'If selection dropped the variable, name it in "keep".'
+        )
+    change = UNDEFINED
+    if variables.is_estimable(combination):
+        shift = float(np.sum(after.offset - before.offset))
+        change = Interval(*(value + shift for value in vars(model.interval(combination)).values()))
+    outside = _outside(start, variables) | _outside(end, variables)
+    remote = bool(outside) or not (_is_observed(start, variables) and _is_observed(end, variables))
+    scale = SCALES[formula.family.link.name]
+    return NamedContrast(
+        **vars(scale.of(change)), scale=scale.name, extrapolated=remote, outside=outside
+    ), change
+
+
+def _scenario(spec: Spec, variables: ModelVariables, given: Mapping[str, str]) -> Scenario:
+    sample = variables.sample
+    scenario = Scenario(spec, sample, spelled_as_in_models(spec, sample.variables, given))
+    if idle := [name for name in scenario.given if name not in scenario.used(sample.predictors)]:
+        raise Mistake(
+            f'"{idle[0]}" would change nothing: no model uses it, or another value here overrides it.'
+        )
+    return scenario
+
+
+def _needed(variables: ModelVariables) -> list[str]:
+    formula = variables.model.formula
+    return [*formula.terms.predictors, *filter(None, [formula.offset])]
+
+
+def _cell(scenario: Scenario, variables: ModelVariables) -> Cells:
+    """The sample's first cell, with each value that the scenario settles."""
+    cell = variables.sample.blocks[0][:1]
+    settled = [
+        name
+        for name in dict.fromkeys([*_needed(variables), *variables.names])
+        if not scenario.lacking([name])
+    ]
+    values = {name: replace(cell.columns[name], values=np.array([scenario.value(name)])) for name in settled}
+    return replace(cell, columns={**cell.columns, **values})
+
+
+def _gradient(name: str, cell: Cells, variables: ModelVariables) -> float:
+    """Of the linear predictor."""
+    step, value = (
+        STEP * (variables.tally(name).standard_deviation() or 1),
+        float(cell.columns[name].values[0]),
+    )
+    change: Array = (
+        variables.matrix(cell, {name: value + step}) - variables.matrix(cell, {name: value - step})
+    )[:, 0]
+    return variables.model.fit.estimate(change) / (2 * step) if np.isfinite(change).all() else math.nan
+
+
+def _setting(scenario: Scenario, variables: ModelVariables) -> dict[str, float]:
+    return {name: scenario.value(name) for name in variables.names if not scenario.lacking([name])}
+
+
+def _outside(scenario: Scenario, variables: ModelVariables) -> dict[str, tuple[float, float]]:
+    ranges = {name: variables.tally(name).values[[0, -1]].tolist() for name in _setting(scenario, variables)}
+    return {
+        name: (low, high) for name, (low, high) in ranges.items() if not low <= scenario.value(name) <= high
+    }
+
+
+def _is_observed(scenario: Scenario, variables: ModelVariables) -> bool:
+    """Where a slope is a group's own, so must be the range."""
+    setting = _setting(scenario, variables)
+    groups = ([name, *variables.moderators(name)] for name in setting)
+    return all(
+        variables.is_observed({name: setting[name] for name in group if name in setting}) for group in groups
+    )
+
+
+def _is_remote(point: Block, variables: ModelVariables) -> bool:
+    """Each value may be usual and their combination not: it then lies beyond every subject's leverage."""
+    fit = variables.model.fit
+    furthest = max(parallel_map(lambda block: float(variances(fit, block.columns).max()), fit.rows))
+    return bool(variances(fit, point.columns)[0] > furthest * (1 + 1e-6))

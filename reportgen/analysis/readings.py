@@ -1,0 +1,81 @@
+"""Each variable of a model as results.json gives it: by name, and on the scale that the report shows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from reportgen.analysis.effects import Contrast, Effect, Stratum
+from reportgen.analysis.inference import Interval, ModelTest
+from reportgen.analysis.margins import Margins
+from reportgen.analysis.scales import SCALES
+from reportgen.analysis.variables import ModelVariables
+from reportgen.language.values import spell
+
+
+@dataclass(frozen=True)
+class Compared(Interval):
+    extrapolated: bool
+    crude: Interval | None
+    reversed: bool
+
+
+@dataclass(frozen=True)
+class StandardizedRisk(Interval):
+    difference: Interval | None
+    ratio: Interval | None
+    slope: Interval | None
+
+
+@dataclass(frozen=True)
+class Reading:
+    scale: str
+    contrasts: dict[str, Compared]  # "per 10", "2 vs 4", "per 1 at color=2".
+    test: ModelTest
+    interaction: ModelTest | None
+    risks: dict[str, StandardizedRisk]
+    marginal_effect: Interval | None
+    standardized: Interval | None  # The coefficient for one standard deviation.
+
+
+def read_effects(
+    effects: Mapping[str, Effect], margins: Mapping[str, Margins], variables: ModelVariables
+) -> dict[str, Reading]:
+    scale = SCALES[variables.model.formula.family.link.name]
+
+    def value(name: str, x: float) -> str:
+        levels = variables.sample.variables[name].levels
+        return levels[int(x)] if levels else spell(float(f"{x:.10g}"))
+
+    def key(effect: Effect, stratum: Stratum, contrast: Contrast) -> str:
+        at, against = (value(effect.variable, x) for x in (contrast.value, effect.baseline))
+        where = ", ".join(f"{name}={value(name, x)}" for name, x in stratum.setting.items())
+        return (f"per {at}" if effect.shape == "slope" else f"{at} vs {against}") + (where and f" at {where}")
+
+    def reading(name: str, effect: Effect) -> Reading:
+        contrasts = {
+            key(effect, stratum, one): Compared(
+                **vars(scale.of(one.change)),
+                extrapolated=one.extrapolated,
+                crude=one.crude and scale.of(one.crude),
+                reversed=one.reversed,
+            )
+            for stratum in effect.strata
+            for one in stratum.contrasts
+        }
+        risks = {
+            value(name, x): StandardizedRisk(
+                **vars(risk.probability),
+                difference=risk.difference,
+                ratio=risk.log_ratio and risk.log_ratio.exponentiated(),
+                slope=risk.slope,
+            )
+            for x, risk in (margins[name].risks.items() if name in margins else ())
+        }
+        standardized = None
+        if effect.shape == "slope" and effect.is_one_ratio and (only := effect.contrasts[0]).estimable:
+            standardized = only.change.times(variables.tally(name).standard_deviation() / only.value)
+        test = ModelTest(effect.test.statistic, effect.test.df, effect.test.p, effect.test.df_denominator)
+        interaction = effect.interaction if effect.moderators else None
+        slope = margins[name].average_slope if name in margins else None
+        return Reading(scale.name, contrasts, test, interaction, risks, slope, standardized)
+
+    return {name: reading(name, effect) for name, effect in effects.items()}

@@ -1,0 +1,71 @@
+"""Bootstrap samples. The draws depend on the subjects alone, not on their order or how they were entered."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from reportgen.analysis.models import Errors
+from reportgen.data.patterns import collapse
+from reportgen.data.sample import CLUSTER, Cells, Sample
+from reportgen.language.values import Column
+
+Unit = Literal["subjects", "rows", "clusters"]
+Draw = Callable[[np.random.Generator], Sample]
+
+
+def resampler(sample: Sample, errors: Errors) -> tuple[Unit, Draw]:
+    """What is drawn is what the study takes to be independent."""
+    if errors == "cluster":
+        return "clusters", _by_cluster(sample)
+    return ("rows", _by_row(sample)) if errors == "quasi" else ("subjects", _by_subject(sample))
+
+
+def _by_subject(sample: Sample) -> Draw:
+    keys = [sample.entries.columns[name] for name in sample.predictors]
+    cells = _sorted(collapse(replace(sample.entries, copies=None), keys), sample)
+    events, trials = cells.response
+    outcomes = np.concatenate([events, trials - events])
+    present = np.flatnonzero(outcomes)
+    shares = outcomes[present] / sample.counts.n
+
+    def draw(random: np.random.Generator) -> Sample:
+        counts = np.zeros(len(outcomes))
+        counts[present] = random.multinomial(sample.counts.n, shares)
+        drawn = np.cumsum(counts.reshape(2, -1), axis=0)
+        return sample.of(replace(cells, response=drawn)[np.flatnonzero(drawn[1])])
+
+    return draw
+
+
+def _by_row(sample: Sample) -> Draw:
+    cells = _sorted(sample.entries, sample)
+    copies = np.ones(len(cells)) if cells.copies is None else cells.copies
+
+    def draw(random: np.random.Generator) -> Sample:
+        drawn = random.multinomial(sample.entered, copies / sample.entered).astype(float)
+        return sample.of(replace(cells, response=cells.response / copies * drawn, copies=drawn)[drawn > 0])
+
+    return draw
+
+
+def _by_cluster(sample: Sample) -> Draw:
+    cluster = sample.entries.columns[CLUSTER].values.astype(np.intp)
+    order, sizes = np.argsort(cluster, kind="stable"), np.bincount(cluster)
+    ends = np.cumsum(sizes)
+
+    def draw(random: np.random.Generator) -> Sample:
+        chosen = random.integers(len(sizes), size=len(sizes))
+        # A cluster that is drawn twice is two clusters.
+        number = np.repeat(np.arange(len(sizes)), sizes[chosen])
+        cells = sample.entries[
+            order[(ends[chosen] - np.cumsum(sizes[chosen]))[number] + np.arange(len(number))]
+        ]
+        return sample.of(replace(cells, columns={**cells.columns, CLUSTER: Column(number.astype(float))}))
+
+    return draw
+
+
+def _sorted(cells: Cells, sample: Sample) -> Cells:
+    return cells[np.lexsort([*cells.response, *(cells.columns[name].values for name in sample.predictors)])]

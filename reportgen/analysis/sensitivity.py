@@ -1,0 +1,76 @@
+"""What does the final model say on fewer rows?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reportgen.analysis.design import Design
+from reportgen.analysis.effects import Effect
+from reportgen.analysis.estimates import Coefficient, add_tests, summarize
+from reportgen.analysis.inference import UNDEFINED, Interval
+from reportgen.analysis.variables import ModelVariables
+from reportgen.arrays import Mask
+from reportgen.data.patterns import collapse
+from reportgen.data.sample import Sample
+from reportgen.engine.design import Coding, Factor
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    n: int
+    events: int
+    deviance: float
+    pearson: float | None  # Of rows of events and trials.
+    df_residual: int
+    references: dict[str, str]  # For each factor that has lost its reference level, the new one.
+    coefficients: dict[str, Coefficient]
+
+
+def refit_on(
+    keep: Mask, variables: ModelVariables, effects: Sequence[Effect]
+) -> tuple[Sensitivity, list[Interval]]:
+    """Also returns each contrast of the effects. Terms, knots and increments stay the whole sample's."""
+    whole, entries = variables.model, variables.sample.entries[keep]
+    sample = variables.sample.of(entries)
+    if not sample.grouped:
+        sample = replace(
+            sample, blocks=collapse(entries, [entries.columns[name] for name in sample.predictors]).blocks()
+        )
+    codings = {name: _without_absent(name, coding, sample) for name, coding in whole.design.codings.items()}
+    design = Design(sample, codings)
+    model = whole.relative(design.recoded(whole.formula), design)
+    tested = add_tests(model, summarize(model, "", None), has_risks=False)
+
+    references = {
+        name: coding.levels[coding.reference]
+        for name in whole.formula.terms.predictors
+        if isinstance(coding := codings.get(name), Factor)
+        and sample.variables[name].reference in coding.absent
+    }
+    pearson = model.dispersion.estimate * model.dispersion.df if sample.grouped else None
+    through = variables.through(model)
+    return (
+        Sensitivity(
+            sample.counts.n,
+            sample.counts.events,
+            tested.deviance,
+            pearson,
+            tested.df_residual,
+            references,
+            tested.coefficients,
+        ),
+        [
+            UNDEFINED if combination is None else model.interval(combination)
+            for effect in effects
+            for combination in effect.combinations(through)
+        ],
+    )
+
+
+def _without_absent(name: str, coding: Coding, sample: Sample) -> Coding:
+    if not isinstance(coding, Factor):
+        return coding
+    counts = np.bincount(sample.entries.columns[name].values.astype(np.intp), minlength=len(coding.levels))
+    reference = coding.reference if counts[coding.reference] else int(np.flatnonzero(counts)[0])
+    return replace(coding, reference=reference, absent=frozenset(np.flatnonzero(counts == 0).tolist()))

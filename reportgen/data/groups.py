@@ -1,0 +1,49 @@
+"""The groups and subsets of rows that a spec names: clusters, cells for the fit checks, and sensitivity."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportgen.arrays import Array, Mask
+from reportgen.data.patterns import patterns
+from reportgen.data.sample import CLUSTER, FIT_CELL
+from reportgen.data.table import Table
+from reportgen.errors import Mistake, Problems
+from reportgen.language.values import Column
+from reportgen.spec.document import Document
+from reportgen.spec.schema import Spec
+
+
+def number_groups(spec: Spec, document: Document, table: Table, problems: Problems) -> dict[str, Column]:
+    def numbered(names: Sequence[str]) -> Column:
+        return Column(patterns([table.columns[name] for name in names], len(table))[0].astype(float))
+
+    groups = {}
+    if cluster := spec.inference.cluster:
+        groups[CLUSTER] = numbered([cluster])
+        if not groups[CLUSTER].values.any():
+            message = f'every row has the same "{cluster}", and cluster errors need two clusters or more.'
+            problems.add(document.place("inference", "errors"), message)
+    if spec.diagnostics.fit.by:
+        groups[FIT_CELL] = numbered(spec.diagnostics.fit.by)
+    return groups
+
+
+def find_subsets(
+    spec: Spec, document: Document, table: Table, response: Array, problems: Problems
+) -> dict[str, Mask]:
+    """As in data.where, a row that a missing value leaves undecided is not kept."""
+    subsets = {}
+    for name, subset in spec.sensitivity.items():
+        with problems.at(document.place("sensitivity", name, "where")):
+            truth = table.evaluate(subset.where).truth()
+            table.refuse_undefined(subset.where.text, np.isinf(truth))
+            subsets[name] = truth == 1
+            events, subjects = response @ subsets[name]
+            if not subjects:
+                raise Mistake("no row of the sample meets this condition. It names the rows to keep.")
+            if events in (0, subjects):
+                raise Mistake(
+                    "the rows that meet this condition all have one outcome, and a model needs both."
+                )
+    return subsets

@@ -1,0 +1,36 @@
+"""A fit's estimates on nearly the same rows."""
+
+import math
+from contextlib import suppress
+
+from reportgen.arrays import Array
+from reportgen.engine.basis import is_orthogonal
+from reportgen.engine.blocks import Rows, subset
+from reportgen.engine.failures import ConvergenceError
+from reportgen.engine.fit import STEPS_BEFORE_DOUBT, Fit, fit_rows
+from reportgen.engine.objective import Likelihood
+from reportgen.engine.restriction import borrow
+from reportgen.engine.solver import maximize
+
+# Without a row of more leverage, the full fit's curvature could hide that an estimate has lost its data.
+MOST_LEVERAGE = 0.5
+
+
+def estimates_without(fit: Fit, rows: Rows, leverage: float, combinations: Array) -> list[float]:
+    """Of combinations that are finite in the fit. NaN for one that the remaining rows cannot estimate."""
+    if leverage < MOST_LEVERAGE:
+        overlap = subset(rows, fit.separation.overlapping(rows)) if fit.separation else rows
+        likelihood = Likelihood(fit.finite.basis.apply(overlap), fit.family, fit.finite.likelihood.reach)
+        with suppress(ConvergenceError):
+            optimum = maximize(
+                likelihood,
+                fit.optimum.coefficients,
+                borrowed=borrow(fit),
+                exact_covariance=False,
+                max_steps=STEPS_BEFORE_DOUBT,
+            )
+            if optimum.is_finite:
+                return [float(value) for value in fit.working(combinations) @ optimum.coefficients]
+    refit = fit_rows(rows, fit.family)
+    lost = refit.whole.basis.dependencies[:, ~fit.aliased[refit.aliased]]
+    return [refit.estimate(one) if is_orthogonal(one, lost) else math.nan for one in combinations]

@@ -1,0 +1,213 @@
+"""The final model on the scale of probabilities, and the predictions and contrasts that the spec asks for."""
+
+import math
+
+from reportgen.analysis.estimates import TestedModel
+from reportgen.analysis.inference import Interval
+from reportgen.analysis.predictions import NamedContrast, Prediction
+from reportgen.report import numbers
+from reportgen.report.document import Figures, Paragraph, Rich, Table, TableColumn, joined, plain, styled
+from reportgen.report.figures import Gallery
+from reportgen.report.measures import PLAIN, POINTS, RATIO
+from reportgen.report.names import capitalized, quoted
+from reportgen.report.sections import Section
+from reportgen.report.tables import row, table
+from reportgen.report.wording import Wording
+
+MOST_IN_PROSE = 4
+
+
+def effects(words: Wording, gallery: Gallery) -> Section:
+    figures = tuple(filter(None, [*gallery.curves, gallery.by_group]))
+    yield Figures(figures) if figures else None
+    readings = [_margin_reading(words, name) for name in words.subject.exhibits.read[:MOST_IN_PROSE]]
+    text = joined(*readings, *(_median_reading(words, name) for name in words.subject.exhibits.effects))
+    yield Paragraph(text) if text else None
+    yield _risks_table(words)
+    yield _slopes_table(words)
+    yield from _predictions(words)
+    yield from _contrasts(words)
+
+
+def _margin_reading(words: Wording, name: str) -> Rich:
+    names, effect, margins = (
+        words.names,
+        words.subject.effects[name],
+        words.subject.exhibits.margins.get(name),
+    )
+    if not margins:
+        return ()
+    if margins.average_slope and effect.shape == "slope":
+        size = effect.contrasts[0].value
+        change = POINTS.interval(margins.average_slope.times(size))
+        return words.say(
+            "effects.average", label=names.variable(name), per=names.increment(name, size), change=change
+        )
+    if len(margins.risks) != 2:
+        return ()
+    (baseline, _), (value, risk) = margins.risks.items()
+    if not (risk.difference and risk.log_ratio):
+        return ()
+    return words.say(
+        "effects.two_levels",
+        label=names.variable(name),
+        pair=[names.in_prose(name, level) for level in (value, baseline)],
+        difference=POINTS.interval(risk.difference),
+        ratio=RATIO.interval(risk.log_ratio),
+        adjusted=len(words.subject.effects) > 1,
+    )
+
+
+def _median_reading(words: Wording, model: str) -> Rich:
+    tested = words.subject.results.models[model]
+    if not (isinstance(tested, TestedModel) and (median := tested.median_effective)):
+        return ()
+    name, names = median.predictor, words.names
+    return words.say(
+        "effects.median",
+        model=quoted(model) if len(words.subject.exhibits.effects) > 1 else None,
+        label=names.variable(name),
+        values=PLAIN.interval(median),
+        unit=names.unit(name),
+        slope=numbers.significant(100 * median.slope),
+        per=names.increment(name, 1),
+        extrapolated=median.extrapolated,
+        unclear=not tested.overall.p < words.alpha,
+    )
+
+
+def _risks_table(words: Wording) -> Table | None:
+    subject, names, rows = words.subject, words.names, []
+    for name, margins in subject.exhibits.margins.items():
+        rows.append(row(plain(capitalized(names.variable(name)), "b"), *[""] * 6))
+        rows += [
+            row(
+                names.value(name, value),
+                *_shares(words, risk.probability),
+                *words.interval(risk.difference, POINTS),
+                *words.interval(risk.log_ratio, RATIO),
+                indented=True,
+            )
+            for value, risk in margins.risks.items()
+        ]
+    columns = words.columns("", "probability", "interval", "difference", "interval", "risk_ratio", "interval")
+    note = words.say(
+        "effects.risks_note",
+        adjusted=len(subject.effects) > 1,
+        quartiles=any(margins.at_quartiles for margins in subject.exhibits.margins.values()),
+        unlimited=any(
+            math.isnan(risk.probability.lower)
+            for one in subject.exhibits.margins.values()
+            for risk in one.risks.values()
+        ),
+        left_out=[
+            names.variable(name) for name in subject.exhibits.read if name not in subject.exhibits.margins
+        ],
+    )
+    return table(columns, rows, words.say("effects.risks_caption"), note) if rows else None
+
+
+def _slopes_table(words: Wording) -> Table | None:
+    subject, names, rows = words.subject, words.names, []
+    for name, effect in subject.effects.items():
+        margins, standardized = subject.exhibits.margins.get(name), subject.results.effects[name].standardized
+        if not (standardized or (margins and margins.average_slope)):
+            continue
+        size = effect.contrasts[0].value if effect.shape == "slope" else subject.spec.variable(name).per
+        size = size if isinstance(size, float) else 1.0
+        average = margins and margins.average_slope and margins.average_slope.times(size)
+        local = (
+            [risk.slope.estimate * size for risk in margins.risks.values() if risk.slope] if margins else []
+        )
+        title = words.say(
+            "estimates.variable", label=capitalized(names.variable(name)), per=names.increment(name, size)
+        )
+        slopes = ", ".join(numbers.significant(100 * slope) for slope in local)
+        rows.append(
+            row(title, *words.interval(average or None, POINTS), slopes, *words.interval(standardized, PLAIN))
+        )
+    columns = words.columns("", "average_slope", "interval", "local_slopes", "standardized", "interval")
+    return (
+        table(columns, rows, words.say("effects.slopes"), words.say("effects.slopes_note")) if rows else None
+    )
+
+
+def _predictions(words: Wording) -> Section:
+    subject = words.subject
+    if not (found := subject.results.predictions):
+        return
+    given = {name: words.names.given(values) for name, values in subject.spec.predictions.items()}
+    shown = {
+        name: list(map(numbers.percent, (one.estimate, one.lower, one.upper))) for name, one in found.items()
+    }
+    sentences = [
+        joined(
+            words.say("effects.prediction", name=quoted(name), given=given[name], shown=shown[name]),
+            _remoteness(words, one),
+        )
+        for position, (name, one) in enumerate(found.items())
+        if position < MOST_IN_PROSE
+    ]
+    yield Paragraph(joined(*sentences))
+    rows = [row(name, given[name], *_shares(words, one), _mark(words, one)) for name, one in found.items()]
+    columns = [
+        words.column("", "text"),
+        *words.columns("at", "probability", "interval"),
+        words.column("", "label"),
+    ]
+    yield table(columns, rows, words.say("effects.predictions"), words.say("effects.predictions_note"))
+
+
+def _contrasts(words: Wording) -> Section:
+    subject, sentences, rows = words.subject, [], []
+    for name, found in subject.results.contrasts.items():
+        given, change = subject.spec.contrasts[name], subject.exhibits.contrasts[name]
+        start, end = (
+            words.names.given({**other, **own})
+            for own, other in ((given.start, given.end), (given.end, given.start))
+        )
+        shown = words.measure.interval(change)
+        sentence = words.say(
+            "effects.contrast",
+            name=quoted(name),
+            start=start,
+            end=end,
+            shown=shown,
+            adjusted=len(subject.effects) > len(given.start | given.end),
+        )
+        sentences.append(joined(sentence, _remoteness(words, found)))
+        rows.append(
+            row(
+                name,
+                words.say("effects.sides", start=start, end=end),
+                *words.cells(*shown),
+                _mark(words, found),
+            )
+        )
+    if rows:
+        yield Paragraph(joined(*sentences[:MOST_IN_PROSE]))
+        columns = [
+            words.column("", "text"),
+            words.column("comparison", "text"),
+            TableColumn(plain(words.measure.words["heading"]), "number"),
+            words.column("interval", "label"),
+            words.column("", "label"),
+        ]
+        yield table(columns, rows, words.say("effects.contrasts"), words.say("effects.contrasts_note"))
+
+
+def _remoteness(words: Wording, found: Prediction | NamedContrast) -> Rich:
+    names = words.names
+    ranges = [
+        (names.variable(name), numbers.measured(low), names.value(name, high))
+        for name, (low, high) in found.outside.items()
+    ]
+    return words.say("effects.extrapolation", ranges=ranges) if found.extrapolated else ()
+
+
+def _mark(words: Wording, found: Prediction | NamedContrast) -> Rich:
+    return styled(words.word("extrapolation"), "bad") if found.extrapolated else ()
+
+
+def _shares(words: Wording, shares: Interval) -> tuple[str, Rich]:
+    return words.cells(*map(numbers.percent, (shares.estimate, shares.lower, shares.upper)))

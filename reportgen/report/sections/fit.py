@@ -1,0 +1,109 @@
+"""Tests of fit, dispersion, linearity and collinearity."""
+
+import math
+
+from reportgen.analysis.cautions import Overdispersion
+from reportgen.report import numbers
+from reportgen.report.checks import (
+    collinearity_reading,
+    dispersion_reading,
+    fit_reading,
+    linearity_reading,
+    omission,
+)
+from reportgen.report.document import Paragraph, Table, joined
+from reportgen.report.figures import Gallery
+from reportgen.report.names import capitalized
+from reportgen.report.sections import Section
+from reportgen.report.tables import row, table
+from reportgen.report.wording import Wording
+
+
+def fit(words: Wording, _: Gallery) -> Section:
+    found = words.subject.diagnostics
+    dispersion = () if words.subject.has(Overdispersion) else dispersion_reading(words)
+    yield Paragraph(joined(fit_reading(words), dispersion))
+    if found.fit.verdict != "saturated":
+        yield _tests_table(words)
+        yield _groups_table(words)
+    yield Paragraph(linearity_reading(words) if found.linearity else omission(words, "linearity"))
+    yield _linearity_table(words)
+    yield Paragraph(reading) if (reading := collinearity_reading(words)) else None
+    yield _collinearity_table(words)
+
+
+def _tests_table(words: Wording) -> Table | None:
+    subject, found = words.subject, words.subject.diagnostics.fit
+    tests = {"deviance": found.deviance, "pearson": found.pearson, "hosmer_lemeshow": found.hosmer_lemeshow}
+    rows = [
+        row(words.word(key), numbers.fixed(test.statistic, 2), numbers.count(test.df), words.p(test.p))
+        for key, test in tests.items()
+        if test.df
+    ]
+    note = words.say(
+        "checks.tests_note",
+        cells=numbers.count(found.cells),
+        by=list(map(words.names.column, subject.spec.diagnostics.fit.by)),
+        pooled=found.pooled,
+        grouped=subject.exhibits.grouped,
+        sparse=math.isnan(found.deviance.p),
+        few_groups=math.isnan(found.hosmer_lemeshow.p),
+    )
+    return (
+        table(words.columns("test", "chi_square", "df", "p"), rows, words.word("fit_caption"), note)
+        if rows
+        else None
+    )
+
+
+def _groups_table(words: Wording) -> Table | None:
+    test = words.subject.diagnostics.fit.hosmer_lemeshow
+    if math.isnan(test.p):
+        return None
+    rows = [
+        row(
+            str(position),
+            numbers.count(group.n),
+            numbers.count(group.observed),
+            numbers.fixed(group.expected, 1),
+            numbers.count(group.n - group.observed),
+            numbers.fixed(group.n - group.expected, 1),
+        )
+        for position, group in enumerate(test.groups, start=1)
+    ]
+    columns = words.columns("group", "size", "observed", "expected", "observed_others", "expected")
+    return table(columns, rows, words.word("groups_caption"))
+
+
+def _linearity_table(words: Wording) -> Table | None:
+    found, rows = words.subject.diagnostics, []
+    for name in dict.fromkeys([*found.linearity, *found.partition]):
+        label = capitalized(words.names.variable(name))
+        for test in filter(None, [found.linearity.get(name), found.partition.get(name)]):
+            against = words.say(
+                "checks.against", breaks=list(map(numbers.measured, getattr(test, "breaks", ())))
+            )
+            rows.append(row(label, against, numbers.fixed(test.statistic, 2), str(test.df), words.p(test.p)))
+            label = ""
+    columns = [words.column("", "text"), *words.columns("alternative", words.statistic, "df", "p")]
+    note = words.say("checks.linearity_note", tested=len(found.linearity))
+    return table(columns, rows, words.word("linearity_caption"), note) if rows else None
+
+
+def _collinearity_table(words: Wording) -> Table | None:
+    found, terms = words.subject.diagnostics.collinearity, words.terms_by_name(words.subject.results.final)
+    rows = [
+        row(
+            capitalized(words.names.term(terms[name])),
+            numbers.significant(one.gvif),
+            str(one.df),
+            numbers.significant(one.widening),
+        )
+        for name, one in found.items()
+    ]
+    note = words.say("checks.collinearity_note", structural=any(one.structural for one in found.values()))
+    return (
+        table(words.columns("term", "gvif", "df", "widening"), rows, words.word("collinearity_caption"), note)
+        if rows
+        else None
+    )

@@ -1,0 +1,95 @@
+"""Residuals, leverage, and the fit without each of the weightiest cells."""
+
+from reportgen.analysis.influence import LARGE_RESIDUAL
+from reportgen.report import numbers
+from reportgen.report.checks import influence_reading, omission
+from reportgen.report.document import Figures, Paragraph, Table, TableColumn, joined, plain, text_of
+from reportgen.report.figures import Gallery
+from reportgen.report.names import shortened
+from reportgen.report.ratios import contrast_label
+from reportgen.report.sections import Section
+from reportgen.report.tables import row, table
+from reportgen.report.wording import Wording
+
+LONGEST_NAME = 40
+
+
+def influence(words: Wording, gallery: Gallery) -> Section:
+    found = words.subject.diagnostics
+    if found.fit.verdict == "saturated":
+        yield Paragraph(omission(words, "influence"))
+        return
+    large = {
+        name: cell.standardized_residual
+        for name, cell in found.influence.items()
+        if abs(cell.standardized_residual) > LARGE_RESIDUAL
+    }
+    residuals = words.say(
+        "influence.residuals",
+        unit=words.cell_noun,
+        count=len(large),
+        more=len(large) == len(found.influence) < found.fit.cells,
+        cells=numbers.count(found.fit.cells),
+        worst=next(((name, numbers.fixed(value, 2)) for name, value in large.items()), None),
+    )
+    yield Paragraph(
+        omission(words, "influence")
+        or joined(residuals, influence_reading(words) if found.deletions.worst else ())
+    )
+    yield Figures(tuple(filter(None, [gallery.residuals, gallery.binned, *gallery.influence])))
+    yield _flagged_table(words)
+    yield _deletions_table(words)
+
+
+def _flagged_table(words: Wording) -> Table | None:
+    subject = words.subject
+    measures = ["pearson", "deviance"]
+    if "influence" not in subject.diagnostics.omitted:
+        measures += ["standardized_residual", "leverage", "c", "delta_chi_square", "delta_deviance"]
+    rows = [
+        row(
+            shortened(name, LONGEST_NAME),
+            numbers.percent(cell.fitted) if subject.has_risks else "",
+            *(
+                numbers.fixed(getattr(cell, measure), 3 if measure in ("leverage", "c") else 2)
+                for measure in measures
+            ),
+        )
+        for name, cell in subject.diagnostics.influence.items()
+    ]
+    note = words.say(
+        "influence.flagged_note",
+        id=subject.spec.data.id,
+        unit=words.cell_noun,
+        stepped=len(measures) > 2,
+        shared=words.cell_noun == "cell"
+        and not (subject.exhibits.grouped and not subject.spec.diagnostics.fit.by),
+    )
+    columns = words.columns("row", "fitted", *(f"short_{measure}" for measure in measures))
+    return table(columns, rows, words.say("influence.flagged", unit=words.cell_noun), note) if rows else None
+
+
+def _deletions_table(words: Wording) -> Table | None:
+    subject, shown = words.subject, words.subject.exhibits.diagnostics
+    if subject.diagnostics.deletions.worst is None:
+        return None
+    name, position = shown.watched[shown.most_moved]
+    effect = subject.effects[name]
+    whole, *each = words.measure.shown(
+        effect.contrasts[position].change.estimate,
+        *(found[shown.most_moved] for found in shown.without.values()),
+    )
+    rows = [row(words.word("nothing"), whole, "", strong=True)]
+    for (cell, deletion), estimate in zip(subject.diagnostics.deletions.without.items(), each, strict=True):
+        rows.append(row(shortened(cell, LONGEST_NAME), estimate, numbers.fixed(deletion.largest_shift, 2)))
+    columns = [
+        words.column("left_out", "text"),
+        TableColumn(plain(words.measure.words["heading"]), "number"),
+        words.column("shift"),
+    ]
+    caption = words.say(
+        "influence.deletions", label=text_of(contrast_label(words, effect, position)), unit=words.cell_noun
+    )
+    return table(
+        columns, rows, caption, words.say("influence.deletions_note", several=len(shown.watched) > 1)
+    )

@@ -1,0 +1,102 @@
+"""The leading estimates again, on fewer rows."""
+
+import math
+
+from reportgen.analysis.inference import Interval
+from reportgen.report import numbers
+from reportgen.report.document import Paragraph, Rich, TableColumn, joined, plain, text_of
+from reportgen.report.figures import Gallery
+from reportgen.report.names import capitalized, quoted
+from reportgen.report.ratios import contrast_label
+from reportgen.report.sections import Section
+from reportgen.report.tables import row, table
+from reportgen.report.wording import Wording
+
+MOST_CONTRASTS = 12
+
+
+def sensitivity(words: Wording, _: Gallery) -> Section:
+    subject = words.subject
+    if not (found := subject.results.sensitivity):
+        return
+    effects = [subject.effects[name] for name in subject.exhibits.leading]
+    labels = [
+        text_of(contrast_label(words, effect, position))
+        for effect in effects
+        for position in range(len(effect.contrasts))
+    ]
+    whole = [contrast.change for effect in effects for contrast in effect.contrasts]
+    yield Paragraph(joined(*(_reading(words, name, labels, whole) for name in found)))
+
+    model, counts = subject.results.models[subject.results.final], subject.results.sample
+    rows = [
+        row(
+            words.word("whole_sample"),
+            "",
+            *map(numbers.count, (counts.n, counts.events)),
+            numbers.fixed(model.deviance, 1),
+            numbers.count(model.df_residual),
+            strong=True,
+        )
+    ]
+    rows += [
+        row(
+            name,
+            plain(subject.spec.sensitivity[name].where.text, "code"),
+            *map(numbers.count, (one.n, one.events)),
+            numbers.fixed(one.deviance, 1),
+            numbers.count(one.df_residual),
+        )
+        for name, one in found.items()
+    ]
+    columns = [
+        words.column("analysis", "text"),
+        *words.columns("rows_kept", "size", "observed", "deviance", "df"),
+    ]
+    yield table(columns, rows, words.word("subsets_caption"))
+
+    rows = []
+    for index, label in enumerate(labels[:MOST_CONTRASTS]):
+        rows.append(row(plain(capitalized(label), "b"), "", ""))
+        rows.append(
+            row(words.word("whole_sample"), *words.interval(whole[index], words.measure), indented=True)
+        )
+        rows += [
+            row(name, *words.interval(changes[index], words.measure), indented=True)
+            for name, changes in subject.exhibits.sensitivity.items()
+        ]
+    columns = [
+        words.column("", "text"),
+        TableColumn(plain(words.measure.words["heading"]), "number"),
+        words.column("interval", "label"),
+    ]
+    note = words.say("influence.sensitivity_note", omitted=max(len(labels) - MOST_CONTRASTS, 0))
+    yield table(columns, rows, words.say("influence.sensitivity_caption"), note) if rows else None
+
+
+def _reading(words: Wording, name: str, labels: list[str], whole: list[Interval]) -> Rich:
+    found, changes = words.subject.results.sensitivity[name], words.subject.exhibits.sensitivity[name]
+    pairs = [pair for pair in zip(labels, whole, changes, strict=True) if not math.isnan(pair[2].estimate)]
+    moved = [pair for pair in pairs if _side(pair[1]) != _side(pair[2])]
+    label, before, after = next(iter(moved or pairs), ("", None, None))
+    shown = (
+        words.measure.shown(after.estimate, after.lower, after.upper, before.estimate)
+        if before and after
+        else None
+    )
+    return words.say(
+        "influence.sensitivity",
+        name=quoted(name),
+        n=numbers.count(found.n),
+        label=label,
+        shown=shown,
+        known=len(pairs),
+        asked=len(labels),
+        moved=len(moved),
+        clear=bool(after and after.excludes_zero),
+        null="1" if words.measure.is_ratio else "0",
+    )
+
+
+def _side(change: Interval) -> int:
+    return (change.lower > 0) - (change.upper < 0)
