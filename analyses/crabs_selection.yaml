@@ -19,4 +19,4 @@ diagnostics:
   classification: {cutoffs: [0.5, prevalence]}
   validation: {bootstrap: 100}
 contrasts:
-  colour: {from: {color: 3}, to: {color: 2}}
+  the middle colours: {from: {color: 3}, to: {color: 2}}

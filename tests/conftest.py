@@ -38,6 +38,15 @@ def study(frame, terms, **spec):
     return reportgen.analyze({"response": {"event": "y"}, "models": {"main": terms}, **spec}, frame)
 
 
+def near(expected, **tolerance):
+    """Like approx, for nested values that may hold text and None."""
+    if isinstance(expected, dict):
+        return {key: near(item, **tolerance) for key, item in expected.items()}
+    if isinstance(expected, list):
+        return [near(item, **tolerance) for item in expected]
+    return expected if isinstance(expected, str | bool | None) else pytest.approx(expected, **tolerance)
+
+
 def codes(results):
     return {warning["code"] for warning in results["warnings"]}
 

@@ -17,7 +17,7 @@ from reportgen.analysis.tally import Tally, merge, tally
 from reportgen.arrays import Array
 from reportgen.engine.blocks import Block, Rows
 from reportgen.engine.failures import ConvergenceError, InfeasibleError
-from reportgen.engine.fit import Summit, climb
+from reportgen.engine.fit import Summit, climb, softened
 from reportgen.engine.objective import Likelihood
 from reportgen.engine.solver import maximize
 from reportgen.errors import Mistake
@@ -34,7 +34,7 @@ class Corrected:
     optimism: float
     corrected: float
     monte_carlo_se: float
-    resamples: int  # Those that gave a value. A separated fit has no calibration slope.
+    resamples: int  # Those that gave a value.
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ def validate(spec: Spec, fitted: Fitted, apparent: Tally, count: int) -> Validat
     model = fitted.models[fitted.final]
     rivals = fitted.plans if isinstance(spec.final, Lowest) else {fitted.final: fitted.plans[fitted.final]}
     unit, draw = resampler(model.sample, model.inference.errors)
+    criterion = spec.final.criterion if isinstance(spec.final, Lowest) else "aic"
     fits = {name: fitted.models[name].fit for name in rivals}
     starts = {name: fit.finite_coefficients for name, fit in fits.items() if not fit.separation}
 
@@ -64,19 +65,17 @@ def validate(spec: Spec, fitted: Fitted, apparent: Tally, count: int) -> Validat
             found = {
                 name: _refit(plan, design, model.inference, starts.get(name)) for name, plan in rivals.items()
             }
+            heights = {name: (summit.loglik, summit.rank) for name, (_, summit) in found.items()}
+            formula, summit = found[lowest(criterion, heights, sample.counts.n)]
+            drawn = design.rows(formula)
+            if not summit.is_finite:
+                # Where Newton happens to stop on its way to infinity would differ between machines.
+                summit = climb(softened(drawn, formula.family), formula.family)
         except (ConvergenceError, InfeasibleError):
             return math.nan, math.nan
-        heights = {name: (summit.loglik, summit.rank) for name, (_, summit) in found.items()}
-        criterion = spec.final.criterion if isinstance(spec.final, Lowest) else "aic"
-        formula, summit = found[lowest(criterion, heights, sample.counts.n)]
-        own, new = (
-            _tally(rows, summit.coefficients)
-            for rows in (
-                design.rows(formula),
-                model.fit.rows if formula == model.formula else model.design.rows(formula),
-            )
-        )
-        slope = _slope(formula, own, own=True) - _slope(formula, new) if summit.is_finite else math.nan
+        whole = model.fit.rows if formula == model.formula else model.design.rows(formula)
+        own, new = _tally(drawn, summit.coefficients), _tally(whole, summit.coefficients)
+        slope = _slope(formula, own, own=True) - _slope(formula, new)
         return area_under_curve(own) - area_under_curve(new), slope
 
     threads = model.design.is_large(

@@ -2,7 +2,7 @@
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -174,6 +174,10 @@ def pose(rows: Rows, family: Family) -> Problem:
     )
 
 
+def softened(rows: Rows, family: Family) -> Rows:
+    return [block.with_response(family.softened(block.response)) for block in rows]
+
+
 def _quick_climb(problem: Problem, start: Array | None) -> Optimum | None:
     """The maximum, if it is soon proved finite."""
     try:
@@ -191,11 +195,9 @@ def _ascend(
     coordinates = np.zeros(problem.basis.rank) if start is None else problem.basis.coordinates(start)
     borrowed = None
     if problem.pilot:
-        family = likelihood.family
-        softened = [block.with_response(family.softened(block.response)) for block in problem.pilot]
         with suppress(ConvergenceError, InfeasibleError):
             pilot = maximize(
-                Likelihood(softened, family, likelihood.reach),
+                replace(likelihood, rows=softened(problem.pilot, likelihood.family)),
                 coordinates,
                 tolerance=PILOT_TOLERANCE,
                 max_steps=STEPS_BEFORE_DOUBT,

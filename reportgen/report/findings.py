@@ -111,7 +111,9 @@ def _doubts(words: Wording) -> list[str]:
                 facts = {"labels": list(map(words.names.variable, warning.variables))}
             case LackOfFit() if not subject.has(Overdispersion):  # They are one fault, and one doubt.
                 pass
-            case Separated() | Boundary() | FewEvents() | Overdispersion() | Influential():
+            case Influential():
+                facts = {"unit": words.cell_noun}
+            case Separated() | Boundary() | FewEvents() | Overdispersion():
                 pass
             case _:
                 continue

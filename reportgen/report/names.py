@@ -93,19 +93,18 @@ class Names:
 
     def given(self, values: Mapping[str, str]) -> str:
         """Values as a spec gives them."""
+        return ", ".join(f"{self.column(name)} = {self.written(name, text)}" for name, text in values.items())
 
-        def shown(name: str, text: str) -> str:
-            variable = self.subject.exhibits.variables.get(name)
-            if variable and variable.levels and (level := find_level(text, variable.levels)) is not None:
-                return self.in_prose(name, level)
-            number = as_number(text)
-            return (
-                quoted(shortened(text, LONGEST_LEVEL))
-                if math.isnan(number)
-                else _with_unit(number, self.unit(name))
-            )
-
-        return ", ".join(f"{self.column(name)} = {shown(name, text)}" for name, text in values.items())
+    def written(self, name: str, text: str) -> str:
+        variable = self.subject.exhibits.variables.get(name)
+        if variable and variable.levels and (level := find_level(text, variable.levels)) is not None:
+            return self.in_prose(name, level)
+        number = as_number(text)
+        return (
+            quoted(shortened(text, LONGEST_LEVEL))
+            if math.isnan(number)
+            else _with_unit(number, self.unit(name))
+        )
 
     def column(self, name: str) -> str:
         return self.subject.spec.variable(name).label or shortened(_spaced(name), LONGEST_LEVEL)

@@ -9,7 +9,10 @@ from reportgen.report.document import Block, Document, Figures, Heading, Paragra
 from reportgen.report.figures import Gallery
 from reportgen.report.findings import Length, finding
 from reportgen.report.ratios import ratio_table
+from reportgen.report.sections.effects import prediction_reading
 from reportgen.report.wording import Wording
+
+MOST_PREDICTIONS = 2
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ def summary_document(words: Wording, gallery: Gallery, budget: Budget) -> Docume
         blocks += [Heading(words.word("estimates")), ratios]
     if ratios and budget.figures:
         blocks.append(Figures((*gallery.curves[:1], gallery.summary_residuals)))
+    if budget.length == "full" and (predicted := prediction_reading(words, MOST_PREDICTIONS)):
+        blocks.append(Paragraph(predicted))
     steps = steps_around_final(words, budget.models)
     blocks += [Heading(words.word("analysis_of_deviance")), deviance_table(words, steps, detailed=False)]
     if budget.length == "full" and (reading := deviance_reading(words, steps)):

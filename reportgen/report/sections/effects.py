@@ -1,6 +1,7 @@
 """The final model on the scale of probabilities, and the predictions and contrasts that the spec asks for."""
 
 import math
+from collections.abc import Mapping
 
 from reportgen.analysis.estimates import TestedModel
 from reportgen.analysis.inference import Interval
@@ -122,7 +123,7 @@ def _slopes_table(words: Wording) -> Table | None:
         title = words.say(
             "estimates.variable", label=capitalized(names.variable(name)), per=names.increment(name, size)
         )
-        slopes = ", ".join(numbers.significant(100 * slope) for slope in local)
+        slopes = ", ".join(POINTS.shown(*local))
         rows.append(
             row(title, *words.interval(average or None, POINTS), slopes, *words.interval(standardized, PLAIN))
         )
@@ -132,24 +133,32 @@ def _slopes_table(words: Wording) -> Table | None:
     )
 
 
+def prediction_reading(words: Wording, most: int) -> Rich:
+    subject, sentences = words.subject, []
+    for name, found in list(subject.results.predictions.items())[:most]:
+        given = words.names.given(subject.spec.predictions[name])
+        shown = list(map(numbers.percent, (found.estimate, found.lower, found.upper)))
+        sentences += [
+            words.say("effects.prediction", name=quoted(name), given=given, shown=shown),
+            _remoteness(words, found),
+        ]
+    return joined(*sentences)
+
+
 def _predictions(words: Wording) -> Section:
     subject = words.subject
-    if not (found := subject.results.predictions):
+    if not subject.results.predictions:
         return
-    given = {name: words.names.given(values) for name, values in subject.spec.predictions.items()}
-    shown = {
-        name: list(map(numbers.percent, (one.estimate, one.lower, one.upper))) for name, one in found.items()
-    }
-    sentences = [
-        joined(
-            words.say("effects.prediction", name=quoted(name), given=given[name], shown=shown[name]),
-            _remoteness(words, one),
+    yield Paragraph(prediction_reading(words, MOST_IN_PROSE))
+    rows = [
+        row(
+            name,
+            words.names.given(subject.spec.predictions[name]),
+            *_shares(words, found),
+            _mark(words, found),
         )
-        for position, (name, one) in enumerate(found.items())
-        if position < MOST_IN_PROSE
+        for name, found in subject.results.predictions.items()
     ]
-    yield Paragraph(joined(*sentences))
-    rows = [row(name, given[name], *_shares(words, one), _mark(words, one)) for name, one in found.items()]
     columns = [
         words.column("", "text"),
         *words.columns("at", "probability", "interval"),
@@ -162,28 +171,13 @@ def _contrasts(words: Wording) -> Section:
     subject, sentences, rows = words.subject, [], []
     for name, found in subject.results.contrasts.items():
         given, change = subject.spec.contrasts[name], subject.exhibits.contrasts[name]
-        start, end = (
-            words.names.given({**other, **own})
-            for own, other in ((given.start, given.end), (given.end, given.start))
-        )
-        shown = words.measure.interval(change)
+        sides, shown = _sides(words, given.start, given.end), words.measure.interval(change)
+        adjusted = len(subject.effects) > len(given.start | given.end)
         sentence = words.say(
-            "effects.contrast",
-            name=quoted(name),
-            start=start,
-            end=end,
-            shown=shown,
-            adjusted=len(subject.effects) > len(given.start | given.end),
+            "effects.contrast", name=quoted(name), sides=sides, shown=shown, adjusted=adjusted
         )
         sentences.append(joined(sentence, _remoteness(words, found)))
-        rows.append(
-            row(
-                name,
-                words.say("effects.sides", start=start, end=end),
-                *words.cells(*shown),
-                _mark(words, found),
-            )
-        )
+        rows.append(row(name, sides, *words.cells(*shown), _mark(words, found)))
     if rows:
         yield Paragraph(joined(*sentences[:MOST_IN_PROSE]))
         columns = [
@@ -194,6 +188,17 @@ def _contrasts(words: Wording) -> Section:
             words.column("", "label"),
         ]
         yield table(columns, rows, words.say("effects.contrasts"), words.say("effects.contrasts_note"))
+
+
+def _sides(words: Wording, start: Mapping[str, str], end: Mapping[str, str]) -> str:
+    names = words.names
+    moved = [name for name in start if end.get(name, start[name]) != start[name]]
+    changes = [
+        (names.column(name), names.written(name, end[name]), names.written(name, start[name]))
+        for name in moved
+    ]
+    held = names.given({name: text for name, text in {**start, **end}.items() if name not in moved})
+    return words.text("effects.sides", changes=changes, held=held)
 
 
 def _remoteness(words: Wording, found: Prediction | NamedContrast) -> Rich:
