@@ -17,9 +17,14 @@ Result = TypeVar("Result")
 _WORKER = "reportgen-worker"
 
 
-def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """Apply `function` to each item. Results keep the items' order, so sums of them never vary."""
-    workers = min(len(items), core_count())
+def parallel_map(
+    function: Callable[[Item], Result], items: Sequence[Item], least_share: int = 4
+) -> list[Result]:
+    """Apply `function` to each item. Results keep the items' order, so sums of them never vary.
+
+    A thread costs more than it gains unless it has `least_share` items; the default suits blocks of rows.
+    """
+    workers = min(len(items) // least_share, core_count())
     # Inside a worker, every core is taken already.
     if workers <= 1 or threading.current_thread().name.startswith(_WORKER):
         return [function(item) for item in items]
@@ -49,7 +54,7 @@ def tracked_map(
             advance()
             return result
 
-        return parallel_map(tracked, items) if threads else list(map(tracked, items))
+        return parallel_map(tracked, items, least_share=1) if threads else list(map(tracked, items))
 
 
 def core_count() -> int:

@@ -17,6 +17,7 @@ from reportgen.errors import Mistake
 from reportgen.language.terms import Terms, spline_df
 
 THREADS_FROM_VALUES = 100_000
+STORED_BELOW_VALUES = 4_000_000  # 32 MB.
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,11 @@ class Formula:
     def holds(self, other: "Formula") -> bool:
         return {column.parts for column in self.columns} >= {column.parts for column in other.columns}
 
+    def positions_in(self, other: "Formula") -> list[int] | None:
+        """Of its columns among another model's, if that holds them all."""
+        position = {column.parts: index for index, column in enumerate(other.columns)}
+        return [position[column.parts] for column in self.columns] if other.holds(self) else None
+
     def start_from(self, other: "Formula", coefficients: Array) -> Array:
         """Another model's coefficients, with zero for the columns that it lacks."""
         known = dict(zip((column.parts for column in other.columns), coefficients.tolist(), strict=True))
@@ -66,16 +72,20 @@ class Design:
         return replace(formula, terms=terms, columns=code_terms(terms, self.codings))
 
     def rows(self, formula: Formula) -> Rows:
-        """Gathered anew in each pass, which costs little more than reading a stored copy, and no memory."""
+        """A large design is gathered anew in each pass, so that the data are never held twice."""
         made, blocks = [self._column(column) for column in formula.columns], self.sample.blocks
-        return view(
+        rows = view(
             range(len(blocks)),
             lambda index: formula.with_matrix(blocks[index], stack([column[index] for column in made])),
         )
+        return list(rows) if self._size(formula) < STORED_BELOW_VALUES else rows
 
     def is_large(self, formula: Formula) -> bool:
         """Whether arithmetic outweighs Python's own work in a pass, without which threads only collide."""
-        return sum(map(len, self.sample.blocks)) * len(formula.columns) > THREADS_FROM_VALUES
+        return self._size(formula) > THREADS_FROM_VALUES
+
+    def _size(self, formula: Formula) -> int:
+        return sum(map(len, self.sample.blocks)) * len(formula.columns)
 
     def _column(self, column: DesignColumn) -> _ByBlock:
         if (made := self._made.get(column.parts)) is None:

@@ -114,11 +114,14 @@ class Search:
 
     def summit(self, chosen: Chosen, near: Chosen | None = None) -> Summit:
         if chosen not in self._summits:
-            formula, start = self.formula(chosen), None
+            formula, start, curvature = self.formula(chosen), None, None
             if near is not None and (known := self.summit(near)).is_finite:
-                start = formula.start_from(self.formula(near), known.coefficients)
+                if kept := formula.positions_in(self.formula(near)):
+                    start, curvature = known.keeping(kept)
+                else:
+                    start = formula.start_from(self.formula(near), known.coefficients)
             try:
-                self._summits[chosen] = climb(self.design.rows(formula), formula.family, start)
+                self._summits[chosen] = climb(self.design.rows(formula), formula.family, start, curvature)
             except InfeasibleError:
                 if near is None:
                     raise

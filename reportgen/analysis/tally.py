@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -19,17 +20,19 @@ class Tally:
     events: Array
     trials: Array
 
+    @cached_property
+    def cumulative(self) -> Array:
+        return np.cumsum(self.trials)
+
     def observed_quantile(self, share: float) -> float:
         """The smallest value with at least this share of the subjects at or below it."""
-        cumulative = np.cumsum(self.trials)
-        return float(self.values[np.searchsorted(cumulative, share * cumulative[-1])])
+        return float(self.values[np.searchsorted(self.cumulative, share * self.cumulative[-1])])
 
     def quantile(self, share: float) -> float:
         """Interpolated, as R's default (type 7) would on one row for each subject."""
-        cumulative = np.cumsum(self.trials)
-        position = share * (cumulative[-1] - 1)
+        position = share * (self.cumulative[-1] - 1)
         low, high = self.values[
-            np.searchsorted(cumulative, [np.floor(position), np.ceil(position)], side="right")
+            np.searchsorted(self.cumulative, [np.floor(position), np.ceil(position)], side="right")
         ]
         return float(low + (high - low) * (position % 1))
 
@@ -49,7 +52,7 @@ class Tally:
         A value joins the current group while that is short of the target and half of the value's own
         subjects would fit. The last group takes what remains, and is merged if under half the target.
         """
-        before = np.cumsum(self.trials) - self.trials
+        before = self.cumulative - self.trials
         total = self.trials.sum()
         target = max(np.floor(total / groups + 0.5), 1)
         midpoints = before + np.floor(self.trials / 2)

@@ -56,7 +56,9 @@ class CsvFile:
             if quotes % 2 or lines != len(table) + 1:
                 self._refuse_malformed()
         jobs = list(zip(table.columns, readings.values(), strict=False))
-        return dict(zip(readings, parallel_map(lambda job: type_cells(*job), jobs), strict=True)), len(table)
+        return dict(
+            zip(readings, parallel_map(lambda job: type_cells(*job), jobs, least_share=1), strict=True)
+        ), len(table)
 
     def place(self, row: int, column: str) -> Place:
         line, _ = next(islice(self._records(), row + 1, None), (None, None))

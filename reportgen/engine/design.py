@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import product
 
 import numpy as np
@@ -68,7 +68,7 @@ def code_terms(terms: Terms, codings: Mapping[str, Coding]) -> tuple[DesignColum
                 f"with {term_name(term)} the model has more than {MAX_PARAMETERS:,} parameters. "
                 "Drop terms or merge levels."
             )
-        columns += _cross(term, choices)
+        columns += _cross(term, tuple(map(tuple, choices)))
         earlier.append(set(term))
     if repeated := [name for name, count in Counter(column.name for column in columns).items() if count > 1]:
         raise Mistake(f'two coefficients would be called "{repeated[0]}". Rename one of their columns.')
@@ -103,7 +103,8 @@ def _parts(name: str, factor: Coding | None, contrasts: bool) -> list[tuple[str,
     return [(f"{name}[{factor.levels[level]}]", level) for level in levels]
 
 
-def _cross(term: Term, choices: list[list[tuple[str, Part]]]) -> list[DesignColumn]:
+@lru_cache(maxsize=1000)  # A search codes the same terms in every candidate.
+def _cross(term: Term, choices: tuple[tuple[tuple[str, Part], ...], ...]) -> list[DesignColumn]:
     columns = []
     for backwards in product(*reversed(choices)):  # The first predictor varies fastest.
         names, levels = zip(*reversed(backwards), strict=True)

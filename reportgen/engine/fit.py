@@ -1,6 +1,7 @@
 """Fit one model: to its maximum or, under separation, to its limit."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -150,18 +151,32 @@ class Summit:
     rank: int
     coefficients: Array
     is_finite: bool
+    curvature: Array | None = None  # Roughly; and only if it is well conditioned.
+
+    def keeping(self, columns: Sequence[int]) -> tuple[Array, Array | None]:
+        """Where the model of only these columns should peak, and its curvature there."""
+        if self.curvature is None:
+            return self.coefficients[columns], None
+        curvature = self.curvature[np.ix_(columns, columns)]
+        return np.linalg.solve(curvature, self.curvature[columns] @ self.coefficients).astype(
+            float
+        ), curvature
 
 
-def climb(rows: Rows, family: Family, start: Array | None = None) -> Summit:
+def climb(rows: Rows, family: Family, start: Array | None = None, curvature: Array | None = None) -> Summit:
     """For searches and resamples, which need no standard errors and no account of any separation."""
     problem = pose(rows, family)
     try:
-        optimum = _ascend(problem, start, exact_covariance=False)
+        optimum = _ascend(problem, start, curvature, exact_covariance=start is None)
     except ConvergenceError:
         fit = fit_rows(rows, family, likely_separated=True)
         return Summit(fit.loglik, fit.rank, fit.finite_coefficients, not fit.separation)
-    coefficients = problem.basis.matrix @ optimum.coefficients
-    return Summit(optimum.value, problem.basis.rank, coefficients, optimum.is_finite)
+    basis = problem.basis
+    plain = optimum.is_finite and not (basis.rotated or basis.aliased.any() or family.is_bounded)
+    coefficients = basis.matrix @ optimum.coefficients
+    return Summit(
+        optimum.value, basis.rank, coefficients, optimum.is_finite, optimum.curvature if plain else None
+    )
 
 
 def pose(rows: Rows, family: Family) -> Problem:
@@ -188,13 +203,19 @@ def _quick_climb(problem: Problem, start: Array | None) -> Optimum | None:
 
 
 def _ascend(
-    problem: Problem, start: Array | None, exact_covariance: bool = True, max_steps: int = MOST_STEPS
+    problem: Problem,
+    start: Array | None,
+    curvature: Array | None = None,
+    exact_covariance: bool = True,
+    max_steps: int = MOST_STEPS,
 ) -> Optimum:
-    """Large data start from their pilot and its curvature."""
+    """Large data borrow a curvature: that which comes with the start, or else their pilot's."""
     likelihood = problem.likelihood
     coordinates = np.zeros(problem.basis.rank) if start is None else problem.basis.coordinates(start)
     borrowed = None
-    if problem.pilot:
+    if curvature is not None and len(likelihood.rows) > 1:
+        borrowed = problem.basis.matrix.T @ curvature @ problem.basis.matrix
+    elif problem.pilot:
         with suppress(ConvergenceError, InfeasibleError):
             pilot = maximize(
                 replace(likelihood, rows=softened(problem.pilot, likelihood.family)),

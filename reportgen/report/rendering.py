@@ -35,7 +35,7 @@ def render(subject: Subject, formats: Collection[str]) -> dict[str, bytes]:
     }
     names = [name for name in writers if name.partition(".")[2] in formats]
     # Typst lets go of the interpreter while it sets type, so the two documents overlap.
-    return dict(zip(names, parallel_map(lambda name: writers[name](), names), strict=True))
+    return dict(zip(names, parallel_map(lambda name: writers[name](), names, least_share=1), strict=True))
 
 
 def notebook_view(subject: Subject) -> str:
