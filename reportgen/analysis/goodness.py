@@ -111,7 +111,8 @@ def hosmer_lemeshow(
     family: Binomial, fitted: Tally, groups: int, parameters: int
 ) -> tuple[HosmerLemeshow, bool]:
     """Of the subjects who are not separated; and whether any one group is far off."""
-    overlap = Tally(*(column[np.isfinite(fitted.values)] for column in vars(fitted).values()))
+    finite = np.isfinite(fitted.values)
+    overlap = Tally(fitted.values[finite], fitted.events[finite], fitted.trials[finite])
     if not len(overlap.values):
         return HosmerLemeshow(math.nan, 0, math.nan, ()), False
     trials, observed, expected, expected_others, _ = group_totals(family, overlap, groups)
