@@ -1,5 +1,5 @@
 # Writes from_r.json, which the tests compare with. Run it in this folder: Rscript regenerate.R
-# Needs the packages jsonlite and pROC.
+# Needs the packages car, jsonlite, lmtest, marginaleffects, MASS, pROC, rms and sandwich.
 crabs <- read.csv("../../analyses/data/crabs.csv")
 crabs <- transform(crabs, y = satellites > 0, a = factor(color), b = factor(spine), x = width, z = weight)
 tight <- glm.control(epsilon = 1e-14, maxit = 100)
@@ -36,7 +36,131 @@ fits <- lapply(setNames(nm = models), function(terms) {
     df = I(dropped$Df), ratio = I(dropped$LRT), score = as.list(scores), roc = as.numeric(roc)
   )
 })
+
+# Artificial rows of events and trials: overdispersed, and with risks that every link can fit inside 0 and 1.
+set.seed(1)
+plots <- data.frame(
+  a = factor(rep(1:3, 12)), x = round(runif(36, 1, 9), 1), z = round(rnorm(36), 1),
+  shift = round(runif(36, 0, 0.1), 2), site = sample(9, 36, TRUE), n = sample(25:50, 36, TRUE)
+)
+plots$k <- with(plots, rbinom(36, n, plogis(-1.6 + 0.15 * x + 0.3 * (a == 2) + 0.1 * z + rnorm(36, 0, 0.45))))
+subjects <- plots[rep(1:36, plots$n), ]
+subjects$y <- sequence(plots$n) <= subjects$k
+points <- data.frame(a = factor(c(1, 3), 1:3), x = c(2, 8.5), z = c(0.5, -1), shift = c(0, 0.2))
+
+# R stops when the deviance settles, which under the other links is well before the estimates do.
+settled <- function(formula, family, data) {
+  fit <- glm(formula, family, data, control = tight)
+  for (again in 1:10) fit <- glm(formula, family, data, start = coef(fit), control = tight)
+  fit
+}
+grouped <- function(terms, family = binomial()) settled(as.formula(paste("cbind(k, n - k) ~", terms)), family, plots)
+limits <- function(estimate, se, t = qnorm(0.975)) unname(cbind(estimate, estimate - t * se, estimate + t * se))
+predicted <- function(fit, at = points, ...) {
+  link <- predict(fit, at, se.fit = TRUE)
+  matrix(family(fit)$linkinv(limits(link$fit, link$se.fit, ...)), ncol = 3)
+}
+# By root finding, since confint interpolates; but checked against it. Its cutoff is always the normal's.
+profiled <- function(fit, t = qnorm(0.975)) {
+  x <- model.matrix(fit)
+  found <- t(sapply(seq_len(ncol(x)), function(j) {
+    excess <- function(value) {
+      held <- glm.fit(
+        x[, -j], fit$y, fit$prior.weights,
+        mustart = fitted(fit), offset = value * x[, j] + fit$offset %||% 0, family = family(fit), control = tight
+      )
+      held$deviance - deviance(fit) - t^2 * summary(fit)$dispersion
+    }
+    sapply(c(-1, 1), function(side) uniroot(excess, coef(fit)[j] + c(0, side * 2.5 * sqrt(vcov(fit)[j, j])), tol = 1e-13)$root)
+  }))
+  stopifnot(abs(found - suppressMessages(confint(fit, level = 2 * pnorm(t) - 1))) < 1e-3)
+  found
+}
+influences <- function(fit) {
+  unname(cbind(hatvalues(fit), rstandard(fit, type = "pearson"), rstandard(fit), cooks.distance(fit) * fit$rank))
+}
+each <- function(names, compute) lapply(setNames(nm = names), compute)
+
+links <- each(c("logit", "probit", "cloglog", "log", "identity"), function(link) {
+  fit <- grouped("a + x + z + offset(shift)", binomial(link))
+  line <- MASS::dose.p(grouped("x", binomial(link)))
+  list(
+    coefficients = unname(cbind(coef(summary(fit))[, 1:2], profiled(fit))), deviance = deviance(fit),
+    ratio = drop1(fit, test = "LRT")$LRT[-1], predictions = predicted(fit), influence = influences(fit),
+    gvif = unname(car::vif(fit)), median = drop(limits(c(line), c(attr(line, "SE"))))
+  )
+})
+
+# On single subjects, whose quantiles place the knots.
+splines <- each(c("ns(x, 2)", "ns(x, 4) + a", "ns(x, 3) * a + ns(z, 2)"), function(terms) {
+  ns <- splines::ns
+  fit <- settled(as.formula(paste("y ~", terms)), binomial(), subjects)
+  beyond <- data.frame(a = factor(2, 1:3), x = 12, z = 0, shift = 0)
+  list(loglik = c(logLik(fit)), deviance = deviance(fit), predictions = predicted(fit, rbind(points, beyond)))
+})
+names(splines) <- gsub("ns(", "spline(", names(splines), fixed = TRUE)
+
+sandwiches <- each(c("logit", "probit", "log"), function(link) {
+  fit <- settled(y ~ a + x + z, binomial(link), subjects)
+  each(c("robust", "cluster"), function(errors) {
+    clustered <- errors == "cluster"
+    v <- if (clustered) sandwich::vcovCL(fit, subjects$site, type = "HC0", cadjust = TRUE) else sandwich::vcovHC(fit, "HC0")
+    df <- if (clustered) length(unique(plots$site)) - 1 else Inf
+    table <- lmtest::coeftest(fit, v, df)
+    joint <- car::linearHypothesis(fit, c("a2", "a3"), vcov. = v, test = if (clustered) "F" else "Chisq", error.df = df)
+    list(
+      coefficients = unname(cbind(table[, c(2, 4)], lmtest::coefci(fit, vcov. = v, df = df))),
+      joint = unname(tail(unlist(joint[2, ]), 2))
+    )
+  })
+})
+
+quasi <- local({
+  fit <- grouped("a + x + z", quasibinomial())
+  t <- qt(0.975, df.residual(fit))
+  # drop1's F estimates the dispersion from the deviance. Its scaled deviance, and anova's F, use Pearson's.
+  tests <- t(sapply(c("x + z", "a + z", "a + x"), function(rest) {
+    unlist(anova(grouped(rest, quasibinomial()), fit, test = "F")[2, c("F", "Df", "Pr(>F)")])
+  }))
+  stopifnot(abs(tests[, 1] * tests[, 2] - drop1(fit, test = "LRT")$`scaled dev.`[-1]) < 1e-6)
+  list(
+    dispersion = summary(fit)$dispersion, tests = unname(tests), predictions = predicted(fit, t = t),
+    coefficients = unname(cbind(coef(summary(fit))[, c(2, 4)], profiled(fit, t))), influence = influences(fit)
+  )
+})
+
+steps <- each(c("backward", "forward", "both"), function(direction) {
+  each(c("aic", "bic"), function(by) {
+    full <- y ~ (a + x + z)^2 + b
+    start <- glm(if (direction == "forward") y ~ 1 else full, binomial, crabs, control = tight)
+    path <- step(start, full, direction = direction, k = if (by == "aic") 2 else log(nrow(crabs)), trace = 0)$anova
+    list(moves = I(as.character(path$Step[-1])), criterion = path$AIC)
+  })
+})
+
+margins <- each(c("logit", "cloglog"), function(link) {
+  fit <- settled(y ~ a * z + x + I(x^2), binomial(link), subjects)
+  table <- function(found) unname(as.matrix(as.data.frame(found)[c("estimate", "conf.low", "conf.high")]))
+  compared <- function(variables, how) {
+    table(marginaleffects::avg_comparisons(fit, variables = variables, comparison = how, numderiv = "richardson"))
+  }
+  quartiles <- list(x = unname(quantile(subjects$x, c(0.25, 0.75))))
+  list(
+    slopes = table(marginaleffects::avg_slopes(fit, variables = c("x", "z"), eps = 1e-3, numderiv = "richardson")),
+    difference = rbind(compared("a", "differenceavg"), compared(quartiles, "differenceavg")),
+    ratio = exp(rbind(compared("a", "lnratioavg"), compared(quartiles, "lnratioavg")))
+  )
+})
+
+validation <- local({
+  found <- rms::validate(rms::lrm(y ~ a + b + x + z, crabs, x = TRUE, y = TRUE), B = 4000)
+  list(resamples = found["Dxy", "n"], auc = found["Dxy", "optimism"] / 2, calibration_slope = found["Slope", "optimism"])
+})
+
 jsonlite::write_json(
-  list(columns = columns, fits = fits), "from_r.json",
+  list(
+    columns = columns, fits = fits, plots = as.list(plots), links = links, splines = splines, sandwiches = sandwiches,
+    quasi = quasi, steps = steps, margins = margins, validation = validation
+  ), "from_r.json",
   auto_unbox = TRUE, digits = 10, pretty = TRUE, na = "null"
 )
