@@ -10,7 +10,7 @@ import pytest
 import yaml
 from conftest import ANALYSES, near, study
 from pytest import approx
-from scipy.special import chdtrc, logit
+from scipy.special import chdtrc, expit, logit
 
 import reportgen
 
@@ -101,6 +101,28 @@ def test_ranges_and_quartiles_of_the_crabs_are_as_published(crabs, column, extre
     results = study(any_outcome, column, predictions={"far": {column: 100}}).results
     assert results["predictions"]["far"]["outside"][column] == close(extremes)
     assert list(map(float, results["effects"][column]["risks"])) == close(sorted(set(quartiles)))
+
+
+@pytest.mark.parametrize(
+    ("column", "mean"),
+    [
+        ("color", 2.4393064),
+        ("spine", 2.4855491),
+        ("width", 26.298844),
+        ("weight", 2.4371908),
+        ("satellites", 2.9190751),
+    ],
+)
+def test_means_of_the_crabs_are_as_published(crabs, column, mean):
+    """No result is a mean, but a column read as events in a fixed number of trials has it as its risk."""
+    counts = crabs.assign(k=(1000 * crabs[column]).round(), n=100_000)
+    results = study(counts, "1", response={"events": "k", "trials": "n"}).results
+    assert 100 * expit(field(results, "models/main/coefficients/(Intercept)/estimate")) == close(mean)
+
+
+def test_inflation_under_equal_weights_gives_the_published_correlation_of_weight_and_width(crabs):
+    results = study(crabs, "weight + width", response={"events": "1", "trials": "2"}).results
+    assert math.sqrt(1 - 1 / field(results, "diagnostics/collinearity/width/gvif")) == close(0.88687146)
 
 
 @pytest.mark.parametrize(
