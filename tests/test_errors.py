@@ -57,6 +57,18 @@ def test_auto_allows_for_dispersion_only_past_every_threshold(kinds, errors):
     )
 
 
+@pytest.mark.parametrize(("rows", "errors"), [(24, "model"), (26, "quasi")])
+def test_small_counts_are_judged_by_deans_score_with_its_exact_cumulants(rows, errors):
+    frame = pd.DataFrame({"k": [1, 5] * (rows // 2), "n": 9})
+    k, p = np.arange(10), 1 / 3
+    score = (k - 9 * p) ** 2 - k * (1 - p) ** 2 - (9 - k) * p**2
+    variance, third = (rows * stats.binom.pmf(k, 9, p) @ score**power for power in (2, 3))
+    expected = stats.pearson3.sf(score[frame.k].sum(), third / variance**1.5, scale=np.sqrt(variance))
+    results = grouped(frame)
+    assert results["diagnostics"]["dispersion"]["score_p"] == approx(expected)
+    assert (results["inference"]["errors"], expected < 0.001) == (errors, errors == "quasi")
+
+
 @pytest.mark.parametrize(("final", "errors"), [("none", "quasi"), ("side", "model")])
 def test_the_final_model_alone_settles_auto(final, errors):
     frame = around_half((10, 400, 40), (10, 400, 50)).assign(side=lambda rows: rows.index % 2)

@@ -27,6 +27,8 @@ class CellBlock:
     rows: Indices  # Each cell's first row in the data, which names it.
 
     def leverage(self, fit: Fit) -> Array:
+        if fit.on_boundary:
+            return np.full(len(self.rows), np.nan)
         return fit.family.information(self.linear, self.response) * variances(fit, self.columns)
 
 

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import chdtrc
 
 from reportgen.analysis.design import Formula
 from reportgen.analysis.inference import chi_square_test
@@ -15,19 +16,22 @@ from reportgen.parallel import parallel_map
 SMALL_COUNT = 5
 MOST_SMALL_COUNTS = 0.2
 FEWEST_DF, MATERIAL_DISPERSION, SIGNIFICANCE = 10, 1.2, 0.05
+SPARSE_SIGNIFICANCE = 0.001  # The test for small counts is only approximate, and so must be surer.
 
 
 @dataclass(frozen=True)
 class Dispersion:
-    """Pearson's statistic over its df, for the rows as entered. `p` is NaN where the test is not valid."""
+    """Pearson's statistic over its df, for the rows as entered. `p` is NaN where its test is not valid."""
 
     estimate: float
     df: int
     p: float
+    score_p: float  # Given only in the place of `p`.
 
     @property
     def is_excessive(self) -> bool:
-        return self.df >= FEWEST_DF and self.estimate > MATERIAL_DISPERSION and self.p < SIGNIFICANCE
+        significant = self.p < SIGNIFICANCE or self.score_p < SPARSE_SIGNIFICANCE
+        return self.df >= FEWEST_DF and self.estimate > MATERIAL_DISPERSION and significant
 
 
 def find_dispersion(formula: Formula, fit: Fit, sample: Sample) -> Dispersion:
@@ -36,13 +40,37 @@ def find_dispersion(formula: Formula, fit: Fit, sample: Sample) -> Dispersion:
         pearson, _ = formula.family.residuals(linear, cells.response)
         probability, complement, _ = formula.family.mean(linear)
         copies = np.ones(len(cells)) if cells.copies is None else cells.copies
-        small = small_counts(probability, complement, cells.response[1] / copies, copies)
-        return np.array([pearson @ pearson, small])
+        events, trials = cells.response / copies
+        small = small_counts(probability, complement, trials, copies)
+        return np.array(
+            [pearson @ pearson, small, *_likeness(events, trials, probability, complement) @ copies]
+        )
 
-    statistic, small = np.sum(parallel_map(of_block, sample.blocks), axis=0).tolist()
-    df = sample.entered - fit.rank
-    test = chi_square_test(statistic, df, are_large_enough(small, sample.entered))
-    return Dispersion(statistic / df if df > 0 else math.nan, df, test.p)
+    statistic, small, *likeness = np.sum(parallel_map(of_block, sample.blocks), axis=0).tolist()
+    df, valid = sample.entered - fit.rank, are_large_enough(small, sample.entered)
+    if df < 1:
+        return Dispersion(math.nan, df, math.nan, math.nan)
+    score_p = math.nan if valid else _upper_tail(*likeness)
+    return Dispersion(statistic / df, df, chi_square_test(statistic, df, valid).p, score_p)
+
+
+def _likeness(events: Array, trials: Array, p: Array, q: Array) -> Array:
+    """Each row's sum, over its pairs of subjects, of the product of their residuals; and two cumulants.
+
+    That is the score for a random intercept (Dean 1992). Its mean is zero however small the counts are.
+    """
+    others, pairs, variance = trials - events, trials * (trials - 1), p * q
+    score = (events * q - others * p) ** 2 - events * q**2 - others * p**2
+    third = 4 * pairs * variance**2 * ((q - p) ** 2 + 2 * (trials - 2) * variance)
+    return np.array([score, 2 * pairs * variance**2, third])
+
+
+def _upper_tail(score: float, variance: float, third_cumulant: float) -> float:
+    """From the chi-square distribution of the same skewness."""
+    if not min(variance, third_cumulant) > 1e-50:
+        return math.nan
+    df = 8 * variance**3 / third_cumulant**2
+    return float(chdtrc(df, max(df + score * math.sqrt(2 * df / variance), 0)))
 
 
 def small_counts(probability: Array, complement: Array, trials: Array, copies: Array) -> float:

@@ -77,15 +77,15 @@ class Model:
     @cached_property
     def covariance(self) -> Array:
         """Of the fit's working coordinates."""
-        if self.inference.trusts_likelihood or self.fit.on_boundary:
+        if self.inference.trusts_likelihood:
             return self.scale * self.fit.covariance
         if self.inference.errors == "robust":
             return robust_covariance(self.formula, self.fit)
         return cluster_covariance(self.formula, self.fit, self.sample.entries)
 
     def standard_error(self, combination: Array) -> float:
-        """NaN for an infinite estimate, and on a boundary."""
-        if not self.fit.is_finite(combination):
+        """NaN for an infinite estimate, and for one that a bound holds."""
+        if not self.fit.is_regular(combination[None]):
             return math.nan
         working = self.fit.working(combination)
         variance = float(working @ self.covariance @ working)
@@ -124,11 +124,7 @@ class Model:
     def wald_test(self, constraints: Array) -> ModelTest:
         """That the combinations, one in each row, are all zero."""
         statistic = math.nan if len(constraints) else 0.0
-        if (
-            len(constraints)
-            and all(map(self.fit.is_finite, constraints))
-            and np.isfinite(self.covariance).all()
-        ):
+        if len(constraints) and self.fit.is_regular(constraints) and np.isfinite(self.covariance).all():
             working = self.fit.working(constraints)
             # In units of the model's own errors, so that a vanished variance shows whatever the scales.
             root = triangle((working @ self.fit.covariance_root).T)

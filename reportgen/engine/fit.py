@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.arrays import Array, Mask
-from reportgen.engine.basis import Basis, find_basis, is_orthogonal
+from reportgen.engine.basis import NEGLIGIBLE, Basis, find_basis, is_orthogonal
 from reportgen.engine.blocks import PILOT_STRIDE, Block, Rows, combine, subset, survey
 from reportgen.engine.cone import Cone, even_scaling
 from reportgen.engine.failures import ConvergenceError, InfeasibleError
@@ -23,6 +23,7 @@ from reportgen.parallel import parallel_map
 STEPS_BEFORE_DOUBT = 25
 # Near enough that the pilot's curvature errs mainly by sampling. A step on it is cheap beside a full pass.
 PILOT_TOLERANCE = 0.05
+MOST_HELD = 0.49  # Short of one half, which balanced designs would hit exactly.
 
 
 @dataclass(frozen=True)
@@ -69,11 +70,9 @@ class Fit:
 
     @cached_property
     def covariance(self) -> Array:
-        """Of the working coordinates, from the expected information. That is infinite on a boundary."""
-        if self.family.is_canonical:
+        """Of the working coordinates, from the expected information; on a boundary, from the observed."""
+        if self.family.is_canonical or self.on_boundary:
             return self.optimum.covariance
-        if self.on_boundary:
-            return np.full_like(self.optimum.covariance, np.nan)
         likelihood = self.finite.likelihood
         return invert(likelihood.information(self.optimum.coefficients), None, likelihood.reach)[0]
 
@@ -83,6 +82,20 @@ class Fit:
         scale = np.sqrt(np.diag(self.covariance))
         values, vectors = np.linalg.eigh(self.covariance / scale / scale[:, None])
         return np.asarray(scale[:, None] * vectors * np.sqrt(np.maximum(values, 1e-30)))
+
+    @cached_property
+    def _held_directions(self) -> Array:
+        """Those in which the rows on a bound stop the estimates; orthonormal, in units of the covariance."""
+
+        def touching(block: Block) -> Array:
+            return block.columns[:, self.family.touches(block.linear(self.optimum.coefficients))].T
+
+        rows = np.vstack(parallel_map(touching, self.finite.likelihood.rows)) @ self.covariance_root
+        rows = rows[rows.any(axis=1)]
+        _, sizes, directions = np.linalg.svd(
+            rows / np.linalg.norm(rows, axis=1)[:, None], full_matrices=False
+        )
+        return np.asarray(directions[sizes > NEGLIGIBLE])
 
     @cached_property
     def open_directions(self) -> Array:
@@ -108,6 +121,20 @@ class Fit:
         if self.separation is None:
             return True
         return is_orthogonal(combination, self.open_directions)
+
+    def is_regular(self, combinations: Array) -> bool:
+        """Whether Wald's theory serves them: they are finite, and no bound takes much of their variance.
+
+        A bound cuts off one side of an estimate's scatter, so a variance that ignores it is if anything
+        too large.
+        """
+        if not all(map(self.is_finite, combinations)):
+            return False
+        if not self.on_boundary:
+            return True
+        axes = np.linalg.qr((self.working(combinations) @ self.covariance_root).T)[0]
+        shares = np.linalg.svd(self._held_directions @ axes, compute_uv=False) ** 2
+        return bool(shares.max(initial=0) < MOST_HELD)
 
     def estimate(self, combination: Array) -> float:
         """Infinite under separation, or NaN where the data fix no direction. Aliased columns count as 0."""

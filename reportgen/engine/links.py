@@ -14,7 +14,7 @@ Derivatives = tuple[float, Array, Array | None]
 _Outcome = tuple[Array, Array | float, Array | float]
 
 UNBOUNDED = (-math.inf, math.inf)
-# Under the log link events add no curvature, and Newton needs some. No estimate or error depends on it.
+# Under the log link events add no curvature, and Newton needs some. No estimate depends on it.
 LEAST_CURVATURE = 1e-4
 LARGEST_EXPONENT = 200.0
 

@@ -56,7 +56,7 @@ def _path_from_estimate(fit: Fit, combination: Array) -> _Path:
     tangent = fit.optimum.covariance @ working
     free, _ = null_space(working[None], likelihood.reach)
     return _Path(
-        likelihood, origin, float(working @ origin), tangent / (working @ tangent), free, borrow(fit)
+        likelihood, origin, fit.estimate(combination), tangent / (working @ tangent), free, borrow(fit)
     )
 
 

@@ -68,19 +68,23 @@ def fit_reading(words: Wording) -> Rich:
 def dispersion_reading(words: Wording) -> Rich:
     if not (found := words.subject.diagnostics.dispersion):
         return omission(words, "dispersion")
+    p = found.score_p if found.is_excessive and math.isnan(found.p) else found.p
     return words.say(
         "checks.dispersion",
         estimate=numbers.significant(found.estimate),
         df=numbers.count(found.df),
-        p=None if math.isnan(found.p) else words.p_is(found.p),
+        p=None if math.isnan(p) else words.p_is(p),
         excessive=found.is_excessive,
     )
 
 
-def linearity_reading(words: Wording) -> Rich:
+def linearity_reading(words: Wording, named: bool = False) -> Rich:
     found, verdict = words.subject.diagnostics.linearity, _linearity_verdict(words)
     if verdict == "not assessed":
-        return words.say("checks.not_assessed", reason=words.subject.diagnostics.omitted.get("linearity"))
+        reason = words.subject.diagnostics.omitted.get("linearity")
+        if named:
+            return words.say("checks.omitted", name="linearity", reason=reason)
+        return words.say("checks.not_assessed", reason=reason)
     bends = {name: bend for name, bend in found.items() if bend.verdict == verdict}
     return words.say(
         "checks.linearity",

@@ -9,7 +9,6 @@ from reportgen.report.checks import (
     dispersion_reading,
     fit_reading,
     linearity_reading,
-    omission,
 )
 from reportgen.report.document import Paragraph, Table, joined
 from reportgen.report.figures import Gallery
@@ -26,7 +25,7 @@ def fit(words: Wording, _: Gallery) -> Section:
     if found.fit.verdict != "saturated":
         yield _tests_table(words)
         yield _groups_table(words)
-    yield Paragraph(linearity_reading(words) if found.linearity else omission(words, "linearity"))
+    yield Paragraph(linearity_reading(words, named=True))
     yield _linearity_table(words)
     yield Paragraph(reading) if (reading := collinearity_reading(words)) else None
     yield _collinearity_table(words)
