@@ -34,6 +34,11 @@ def command(tmp_path, monkeypatch):
     return run
 
 
+@pytest.fixture
+def read(tmp_path):
+    return lambda analysed, page="summary": page_text(analysed, tmp_path, page)
+
+
 def study(frame, terms, **spec):
     return reportgen.analyze({"response": {"event": "y"}, "models": {"main": terms}, **spec}, frame)
 

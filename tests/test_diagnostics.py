@@ -396,7 +396,7 @@ def test_everything_may_be_named_where_it_applies(table):
         (
             "x",
             {"contrasts": {"one": {"from": {"x": 1}, "to": {"x": 1}}}},
-            "nothing in the final model differs",
+            "no term of the final model differs",
         ),
         ("x", {"sensitivity": {"one": "x > 9"}}, r"sensitivity\.one"),
     ],

@@ -15,11 +15,6 @@ import reportgen
 from reportgen.report import numbers
 
 
-@pytest.fixture
-def read(tmp_path):
-    return lambda analysed, page="summary": page_text(analysed, tmp_path, page)
-
-
 def example(name):
     return reportgen.analyze(ANALYSES / f"{name}.yaml")
 

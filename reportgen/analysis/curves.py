@@ -131,9 +131,8 @@ def _merge_alike(variables: ModelVariables, probes: Sequence[Setting]) -> Sequen
         return blocks
 
     def heights(cells: Cells) -> list[Array]:
-        designs = (
-            formula.with_matrix(cells, variables.matrix(cells, probe, follow=True)) for probe in probes
-        )
+        with np.errstate(invalid="ignore"):
+            designs = [formula.block(variables.changed(cells, probe, follow=True)) for probe in probes]
         return [np.clip(fit.linear_predictor(design), -1e3, 1e3) for design in designs]
 
     # Many bins even if the others matter little, so that their values average out in the band.

@@ -7,14 +7,18 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.analysis.cells import FitCells
+from reportgen.analysis.cells import FitCells, variances
 from reportgen.analysis.influence import LARGE_RESIDUAL, Measures
+from reportgen.analysis.models import Model
 from reportgen.arrays import Array
 from reportgen.engine.deletion import estimates_without
 from reportgen.parallel import tracked_map
 
 # One cell sways an estimate if leaving it out moves that by more than both of these.
 MOST_ERRORS, MOST_SHARE = 1.0, 1 / 3
+FAR_RESIDUAL = 3
+
+Verdict = Literal["ok", "failed", "not assessed"]
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,7 @@ class Deletion:
 
 @dataclass(frozen=True)
 class Deletions:
-    verdict: Literal["ok", "failed", "not assessed"]
+    verdict: Verdict
     worst: str | None  # The cell that decides the verdict.
     without: dict[str, Deletion]
 
@@ -41,6 +45,7 @@ def refit_without(
     combinations = np.vstack([watched, units[finite]])
     full = np.array([fit.estimate(combination) for combination in watched])
     errors = np.array([model.standard_error(combination) for combination in watched])
+    clustering = _clustering(model, watched, errors)
 
     def refit(cell: Measures) -> list[float]:
         return estimates_without(fit, cells.without(cell.row - 1), cell.leverage, combinations)
@@ -48,13 +53,14 @@ def refit_without(
     without, estimates, swayed, most_moved = {}, {}, {}, {}
     for cell, found in zip(weightiest, tracked_map("Refits", refit, weightiest, model.is_large), strict=True):
         name = model.sample.row_name(cell.row - 1)
-        # That a sparse table needs every cell for finite estimates says nothing against any one of them.
-        estimates[name] = [math.nan if math.isinf(x) and cell.n > 1 else x for x in found[: len(watched)]]
+        estimates[name] = found[: len(watched)]
         moves = np.abs(estimates[name] - full)
         shift = float(np.fmax.reduce(moves / errors, initial=math.nan))
         without[name] = Deletion(dict(zip(names, found[len(watched) :], strict=True)), shift)
-        # Any large cell carries weight; it is a fault only if it is also at odds with the rest.
         at_odds = abs(cell.standardized_residual) > LARGE_RESIDUAL or math.isinf(shift)
+        if cell.n > 1:
+            # Any large cell carries weight; it is a fault only if it is also clearly at odds with the rest.
+            at_odds = abs(cell.standardized_residual) > FAR_RESIDUAL * clustering
         sways = moves > np.maximum(MOST_ERRORS * errors, MOST_SHARE * np.abs(full))
         swayed[name] = at_odds and bool(sways.any())
         shifts = np.nan_to_num(moves / errors, nan=-1, posinf=1e9).round(6)
@@ -66,4 +72,15 @@ def refit_without(
     if not judged:
         return Deletions("not assessed", None, without), estimates, 0
     worst = max(judged, key=lambda name: (swayed[name], round(min(without[name].largest_shift, 1e9), 6)))
-    return Deletions("failed" if swayed[worst] else "ok", worst, without), estimates, most_moved[worst]
+    # That a sparse table needs every cell for finite estimates says nothing for or against any one of them.
+    fragile = math.isinf(without[worst].largest_shift)
+    verdict: Verdict = "failed" if swayed[worst] else "not assessed" if fragile else "ok"
+    return Deletions(verdict, worst, without), estimates, most_moved[worst]
+
+
+def _clustering(model: Model, watched: Array, errors: Array) -> float:
+    """How many times wider the clusters make the errors, and so, roughly, the residuals of large cells."""
+    if not model.clusters:
+        return 1.0
+    independent = np.sqrt(variances(model.fit, watched.T))
+    return float(np.fmax.reduce(errors / independent, initial=1.0))

@@ -32,7 +32,6 @@ from reportgen.analysis.variables import ModelVariables
 from reportgen.data.columns import spelled_as_in_models
 from reportgen.errors import Mistake, Problems, located, suggest
 from reportgen.spec.document import Document
-from reportgen.spec.fields import Lowest
 from reportgen.spec.schema import Spec
 
 MOST_PARTITIONS = 2
@@ -109,9 +108,11 @@ def diagnose(
         name for name in numbers if effects[name].shape == "slope" and len(variables.tally(name).values) > 2
     ]
     omitted = _omissions(spec, model, goodness, size, lines)
-    _refuse_impossible(spec, document, omitted, reselected=bool(fitted.selections))
+    _refuse_impossible(spec, document, omitted, reselected=fitted.is_chosen)
     with located(document.place("diagnostics", "fit", "partition")):
-        partitions = check_partitions(_breaks(spec, variables, numbers), variables)
+        partitions = check_partitions(
+            _breaks(spec, variables, numbers), bool(options.fit.partition), variables, tally
+        )
 
     watched = {
         (name, position): combination
@@ -158,7 +159,8 @@ def diagnostic_cautions(name: str, model: Model, found: Diagnostics) -> list[cau
         raised.append(cautions.Overdispersion(name, found.dispersion.estimate))
     if found.fit.verdict == "failed":
         raised.append(cautions.LackOfFit(name))
-    if bent := tuple(variable for variable, bend in found.linearity.items() if bend.verdict == "failed"):
+    shapes = [*found.linearity.items(), *found.partition.items()]
+    if bent := tuple(dict.fromkeys(variable for variable, test in shapes if test.verdict == "failed")):
         raised.append(cautions.Nonlinear(name, bent))
     if found.deletions.verdict == "failed":
         raised.append(cautions.Influential(name, str(found.deletions.worst)))
@@ -200,7 +202,7 @@ def _refuse_impossible(
     spec: Spec, document: Document, omitted: Mapping[str, Reason], reselected: bool
 ) -> None:
     problems, reasons = Problems(), dict(omitted)
-    if "roc" in omitted and not (reselected or isinstance(spec.final, Lowest)):
+    if "roc" in omitted and not reselected:
         reasons["validation"] = omitted["roc"]
     for name, reason in reasons.items():
         if name in spec.diagnostics.model_fields_set:

@@ -166,9 +166,12 @@ def _comparisons(name: str, variables: ModelVariables, spec: Spec) -> tuple[Shap
         values = variables.typical_values(name)
         baseline = values.pop((len(values) - 1) // 2)
         return "curve", baseline, values
-    if not isinstance(per, str):
-        return "slope", 0.0, [per or 1.0]
+    if isinstance(per, float):
+        return "slope", 0.0, [per]
     tally = variables.tally(name)
+    if per is None:  # One unit, unless that is a step beyond the whole range.
+        reach = min(float(tally.values[-1] - tally.values[0]), 1) or 1
+        return "slope", 0.0, [10.0 ** math.floor(math.log10(reach) + 1e-9)]
     spread = tally.standard_deviation() if per == "sd" else tally.quantile(0.75) - tally.quantile(0.25)
     # A variable that hardly varies has no such spread to scale by.
     return "slope", 0.0, [spread or 1.0]

@@ -41,6 +41,7 @@ class Fitted:
     models: dict[str, Model]
     selections: dict[str, Selection]
     final: str
+    is_chosen: bool  # Whether the data had a say in the final model's terms.
 
 
 def fit_models(spec: Spec, document: Document, sample: Sample) -> Fitted:
@@ -107,7 +108,7 @@ def _fit_all(
     if isinstance(final, Lowest):
         heights = {name: (model.fit.loglik, model.fit.rank) for name, model in models.items()}
         final = lowest(final.criterion, heights, design.sample.counts.n)
-    return Fitted(plans, models, selections, final)
+    return Fitted(plans, models, selections, final, isinstance(spec.final, Lowest) or final in selections)
 
 
 def _rule(spec: Spec, given: ModelSpec, formula: Formula) -> Rule | None:

@@ -23,6 +23,7 @@ MATERIAL_DEPARTURE = 0.1
 # So does one cell or group with a Pearson residual and a departure beyond these.
 FAR_RESIDUAL, FAR_DEPARTURE = 4, 0.25
 GROSS_DEVIANCE, GROSS_RATIO = 15, 3
+FEWEST_EVENTS = 10  # Of the rarer outcome, for the Hosmer-Lemeshow test to give a verdict.
 
 Judge = Literal["deviance", "hosmer_lemeshow"]
 Verdict = Literal["ok", "small", "failed", "saturated", "not assessed"]
@@ -92,13 +93,16 @@ def assess_fit(fit_cells: FitCells, fitted: Tally, groups: int) -> Goodness:
         verdicts["deviance"] = judge(by_deviance, SIGNIFICANCE, far_off > 0)
     elif df and deviance > max(GROSS_DEVIANCE, GROSS_RATIO * df):
         verdicts["deviance"] = "failed"
-    if not math.isnan(grouped.p):
+    events, subjects = fitted.events.sum(), fitted.trials.sum()
+    if not math.isnan(grouped.p) and min(events, subjects - events) >= FEWEST_EVENTS:
         # The deviance test is weak on many df, so this one is heard too, but must then be surer.
         verdicts["hosmer_lemeshow"] = judge(
             grouped, SECOND_SIGNIFICANCE if verdicts else SIGNIFICANCE, groups_far_off
         )
     worst = max(verdicts, key=lambda test: ("ok", "small", "failed").index(verdicts[test]), default=None)
     verdict: Verdict = verdicts[worst] if worst else "not assessed" if df else "saturated"
+    if model.clusters and verdict == "failed":  # Clustering alone makes these tests reject.
+        verdict = "not assessed"
     return Goodness(int(cells), fit_cells.pooled, by_deviance, by_pearson, grouped, verdict, worst)
 
 

@@ -41,6 +41,7 @@ class Flagged(Measures):
 @dataclass(frozen=True)
 class Influence:
     flagged: dict[str, Flagged]  # By the name of the cell's first row, worst first.
+    large_residuals: int
     weightiest: tuple[Measures, ...]  # The cells to refit without.
     plotted: tuple[tuple[Measures, float], ...]  # With the Dfbeta of the first watched combination.
     thinned: bool  # Whether only evenly spaced cells and the worst are plotted.
@@ -61,15 +62,16 @@ def find_influence(cells: FitCells, watched: Array) -> Influence:
 
     of_watched = np.nan_to_num(responses(watched)) if len(watched) else np.zeros((1, len(formula.columns)))
 
-    def of_block(block: CellBlock) -> tuple[Array, Array]:
+    def of_block(block: CellBlock) -> tuple[Array, Array, int]:
         table, pull = _measures(cells, block)
         moves = np.nan_to_num(of_watched @ block.columns * pull)
         table = np.vstack([table, moves[0], moves.max(axis=0), moves.min(axis=0)])
         notable = np.unique(np.concatenate([_worst(table), _weightiest(table)]))
         pulls = block.columns[:, notable] * pull[notable]
-        return np.vstack([table[:, notable], pulls]), table[: width + 1, ::stride].copy()
+        large = int(np.sum(np.abs(table[_STANDARDIZED]) > LARGE_RESIDUAL))
+        return np.vstack([table[:, notable], pulls]), table[: width + 1, ::stride].copy(), large
 
-    notables, spaced = zip(*cells.map(of_block), strict=True)
+    notables, spaced, larges = zip(*cells.map(of_block), strict=True)
     notable = np.hstack(notables)
     table, dfbetas = notable[: width + 3], responses(np.eye(len(formula.columns))) @ notable[width + 3 :]
     dfbetas[fit.aliased] = np.nan
@@ -89,6 +91,7 @@ def find_influence(cells: FitCells, watched: Array) -> Influence:
             )
             for index in worst
         },
+        sum(larges),
         tuple(measures(table[:, index]) for index in weightiest),
         tuple((measures(values), float(values[width])) for values in plotted.T),
         thinned=stride > 1,

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.analysis.design import quantile_knots
-from reportgen.analysis.goodness import is_material
+from reportgen.analysis.goodness import SECOND_SIGNIFICANCE, SIGNIFICANCE, is_material
 from reportgen.analysis.inference import NO_TEST, ModelTest
 from reportgen.analysis.models import Model
 from reportgen.analysis.nesting import nested_test
@@ -24,7 +24,6 @@ from reportgen.errors import Mistake
 from reportgen.parallel import tracked_map
 
 SPLINE_DF = 3
-SIGNIFICANCE = 0.05
 MOST_BANDS, FEWEST_BANDS = 8, 3
 EVENTS_PER_BAND = 10  # Also the fewest of the rarer outcome for any test of linearity.
 
@@ -33,13 +32,13 @@ Verdict = Literal["ok", "small", "failed", "not assessed"]
 
 @dataclass(frozen=True)
 class Bend(ModelTest):
-    """The test against a spline. The verdict allows for the number of variables tested (Bonferroni)."""
+    """A test of the model's shape. The verdict allows for the number of variables tested (Bonferroni)."""
 
     verdict: Verdict
 
 
 @dataclass(frozen=True)
-class Partition(ModelTest):
+class Partition(Bend):
     breaks: tuple[float, ...]
 
 
@@ -62,11 +61,7 @@ def check_linearity(names: Sequence[str], variables: ModelVariables, fitted: Tal
             knots = tally.values[[0, len(tally.values) // 2, -1]].tolist()
         # The line that the model already has completes the spline.
         test = _test_adding(model, name, Spline(tuple(knots)).pieces[:-1])
-        chi_square = test.statistic * (1 if test.df_denominator is None else test.df)
-        verdict: Verdict = "not assessed" if math.isnan(test.p) else "ok"
-        if test.p < SIGNIFICANCE / len(names):
-            verdict = "failed" if is_material(chi_square, test.df, model.formula.family, fitted) else "small"
-        return Bend(**vars(test), verdict=verdict)
+        return _judged(test, SIGNIFICANCE / len(names), model, fitted)
 
     return dict(zip(names, tracked_map("Linearity", bend, names, model.is_large), strict=True))
 
@@ -82,22 +77,35 @@ def default_breaks(tally: Tally) -> tuple[float, ...]:
 
 
 def check_partitions(
-    breaks: Mapping[str, tuple[float, ...]], variables: ModelVariables
+    breaks: Mapping[str, tuple[float, ...]], asked: bool, variables: ModelVariables, fitted: Tally
 ) -> dict[str, Partition]:
     """Against the model with the number's bands added as a factor (Agresti 2007, section 5.2.3)."""
-    found = {}
+    # Bands that nobody asked for are a second look at the same question, and must be surer.
+    found, model, significance = {}, variables.model, SIGNIFICANCE if asked else SECOND_SIGNIFICANCE
     for name, cuts in breaks.items():
         values = variables.tally(name).values
         if not any(values[0] <= cut < values[-1] for cut in cuts):
             raise Mistake(f'no break lies within the range of "{name}", {values[0]:g} to {values[-1]:g}.')
-        bands = [_Band(*ends) for ends in pairwise([*cuts, np.inf])]
-        found[name] = Partition(**vars(_test_adding(variables.model, name, bands)), breaks=cuts)
+        # A value that only rounding puts above a break lies on it.
+        bands = [_Band(*ends) for ends in pairwise([*(cut + 1e-14 * abs(cut) for cut in cuts), np.inf])]
+        judged = _judged(_test_adding(model, name, bands), significance / len(breaks), model, fitted)
+        found[name] = Partition(**vars(judged), breaks=cuts)
     return found
+
+
+def _judged(test: ModelTest, significance: float, model: Model, fitted: Tally) -> Bend:
+    chi_square = test.statistic * (1 if test.df_denominator is None else test.df)
+    verdict: Verdict = "not assessed" if math.isnan(test.p) else "ok"
+    if test.p < significance:
+        verdict = "failed" if is_material(chi_square, test.df, model.formula.family, fitted) else "small"
+    return Bend(**vars(test), verdict=verdict)
 
 
 def _test_adding(model: Model, name: str, parts: Sequence[Part]) -> ModelTest:
     added = tuple(DesignColumn(name, name, frozenset([(name, part)])) for part in parts)
     fit, formula = model.fit, replace(model.formula, columns=model.formula.columns + added)
+    if fit.separation and not fit.finite.basis.rank:  # Nothing could improve on a perfect fit.
+        return NO_TEST
     try:
         if model.inference.errors != "model":
             return nested_test(model.relative(formula), fit, known=True) or NO_TEST

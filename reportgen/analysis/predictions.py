@@ -34,6 +34,7 @@ class Prediction(Interval):
 @dataclass(frozen=True)
 class NamedContrast(Interval):
     scale: str
+    offset: float  # Its change, which the estimate includes.
     extrapolated: bool
     outside: dict[str, tuple[float, float]]
 
@@ -54,7 +55,7 @@ def predict(spec: Spec, variables: ModelVariables, given: Mapping[str, str]) -> 
     low, high = family.link.bounds
     if not low - TOUCHING <= linear[0] <= high + TOUCHING and math.isfinite(linear[0]):
         return Prediction(math.nan, math.nan, math.nan, True, outside, {})
-    probabilities, _, steepness = family.mean(linear)
+    probabilities, _, steepness = family.mean(family.snapped(linear))
     slopes = {
         name: float(steepness[0]) * _gradient(name, cell, variables)
         for name in variables.names
@@ -65,7 +66,9 @@ def predict(spec: Spec, variables: ModelVariables, given: Mapping[str, str]) -> 
     return Prediction(estimate, lower, upper, remote, outside, slopes)
 
 
-def contrast(spec: Spec, variables: ModelVariables, given: ContrastSpec) -> tuple[NamedContrast, Interval]:
+def contrast(
+    spec: Spec, variables: ModelVariables, given: ContrastSpec, selected: bool
+) -> tuple[NamedContrast, Interval]:
     """Also returns it on the scale of the link. A column that one side omits is the same on both."""
     model, formula = variables.model, variables.model.formula
     start, end = (_scenario(spec, variables, values) for values in (given.start, given.end))
@@ -81,22 +84,20 @@ def contrast(spec: Spec, variables: ModelVariables, given: ContrastSpec) -> tupl
             f"in the final model this contrast depends on {listing(lacking)}. Give a value for it too."
         )
 
-    before, after = (formula.block(_cell(scenario, variables)) for scenario in (start, end))
-    combination = (after.columns - before.columns)[:, 0]
-    if not combination.any():
-        raise Mistake(
-            "nothing in the final model differs between the two sides. "
-            'If selection dropped the variable, name it in "keep".'
-        )
+    combination, shift = _difference(
+        *(formula.block(_cell(scenario, variables)) for scenario in (start, end))
+    )
+    # What a selection drops depends on the data, and is no fault of the spec.
+    if not (combination.any() or (selected and moved)):
+        raise Mistake("no term of the final model differs between the two sides.")
     change = UNDEFINED
-    if variables.is_estimable(combination):
-        shift = float(np.sum(after.offset - before.offset))
+    if combination.any() and variables.is_estimable(combination):
         change = Interval(*(value + shift for value in vars(model.interval(combination)).values()))
     outside = _outside(start, variables) | _outside(end, variables)
     remote = bool(outside) or not (_is_observed(start, variables) and _is_observed(end, variables))
     scale = SCALES[formula.family.link.name]
     return NamedContrast(
-        **vars(scale.of(change)), scale=scale.name, extrapolated=remote, outside=outside
+        **vars(scale.of(change)), scale=scale.name, offset=shift, extrapolated=remote, outside=outside
     ), change
 
 
@@ -133,10 +134,20 @@ def _gradient(name: str, cell: Cells, variables: ModelVariables) -> float:
         STEP * (variables.tally(name).standard_deviation() or 1),
         float(cell.columns[name].values[0]),
     )
-    change: Array = (
-        variables.matrix(cell, {name: value + step}) - variables.matrix(cell, {name: value - step})
-    )[:, 0]
-    return variables.model.fit.estimate(change) / (2 * step) if np.isfinite(change).all() else math.nan
+    with np.errstate(invalid="ignore"):
+        below, above = (
+            variables.model.formula.block(variables.changed(cell, {name: value + by}, follow=False))
+            for by in (-step, step)
+        )
+    change, shift = _difference(below, above)
+    return (
+        (variables.model.fit.estimate(change) + shift) / (2 * step) if np.isfinite(change).all() else math.nan
+    )
+
+
+def _difference(before: Block, after: Block) -> tuple[Array, float]:
+    """Between two single rows: in the design, and in the offset."""
+    return (after.columns - before.columns)[:, 0], float(np.sum(after.offset - before.offset))
 
 
 def _setting(scenario: Scenario, variables: ModelVariables) -> dict[str, float]:

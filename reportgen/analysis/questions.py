@@ -40,7 +40,9 @@ def answer_questions(
         spec.predictions, lambda given: predict(spec, variables, given), document.within("predictions")
     )
     contrasts = problems.each(
-        spec.contrasts, lambda given: contrast(spec, variables, given), document.within("contrasts")
+        spec.contrasts,
+        lambda given: contrast(spec, variables, given, fitted.is_chosen),
+        document.within("contrasts"),
     )
     problems.raise_if_any()
 

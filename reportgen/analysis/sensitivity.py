@@ -20,6 +20,7 @@ from reportgen.engine.design import Coding, Factor
 class Sensitivity:
     n: int
     events: int
+    clusters: int | None
     deviance: float
     pearson: float | None  # Of rows of events and trials.
     df_residual: int
@@ -54,6 +55,7 @@ def refit_on(
         Sensitivity(
             sample.counts.n,
             sample.counts.events,
+            model.clusters,
             tested.deviance,
             pearson,
             tested.df_residual,

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from reportgen.analysis.design import design_matrix
 from reportgen.analysis.effects import Effect
-from reportgen.analysis.inference import UNDEFINED, Interval
+from reportgen.analysis.inference import Interval
 from reportgen.analysis.models import Model
 from reportgen.analysis.variables import ModelVariables, Setting
 from reportgen.arrays import Array
@@ -47,7 +47,8 @@ class Average:
 
     def log_ratio(self, other: "Average", model: Model) -> Interval:
         if not min(self.mean, other.mean) > TINY:
-            return UNDEFINED
+            with np.errstate(divide="ignore", invalid="ignore"):
+                return Interval(float(np.log(self.mean) - np.log(other.mean)), math.nan, math.nan)
         gradient = self.gradient / self.mean - other.gradient / other.mean
         return _delta(model, math.log(self.mean / other.mean), gradient)
 
@@ -61,8 +62,8 @@ def averages(variables: ModelVariables, blocks: Sequence[Cells], changes: Sequen
     formula, fit = variables.model.formula, variables.model.fit
 
     def of_block(cells: Cells) -> Array:
-        block, trials = formula.block(cells), cells.response[1]
-        matrix, sums = block.columns, np.full((len(changes), 2 + len(block.columns)), np.nan)
+        matrix, trials = design_matrix(formula.columns, cells), cells.response[1]
+        sums = np.full((len(changes), 2 + len(matrix)), np.nan)
         for row, change in zip(sums, changes, strict=True):
             changed = change(cells)
             moved = {name for name, column in changed.columns.items() if column is not cells.columns[name]}
@@ -73,7 +74,8 @@ def averages(variables: ModelVariables, blocks: Sequence[Cells], changes: Sequen
             ]
             with np.errstate(invalid="ignore"):
                 values = design_matrix([formula.columns[index] for index in own], changed)
-            if np.isfinite(values).all():
+            block = formula.with_matrix(changed, matrix)
+            if np.isfinite(values).all() and np.isfinite(block.offset).all():
                 before, matrix[own] = matrix[own], values
                 probability, complement, slope = formula.family.link.inverse(fit.linear_predictor(block))
                 row[:2], row[2:] = (trials @ probability, trials @ complement), matrix @ (trials * slope)
@@ -85,9 +87,19 @@ def averages(variables: ModelVariables, blocks: Sequence[Cells], changes: Sequen
 
 
 def is_determined(effect: Effect, variables: ModelVariables) -> bool:
-    """Whether the variable has finite coefficients, so that changing it moves no row across a separation."""
+    """Whether the data fix every subject's probability at each of the variable's values."""
+    name, fit = effect.variable, variables.model.fit
     estimable = all(contrast.estimable for contrast in effect.contrasts) and not effect.omitted_strata
-    return (estimable or not variables.model.fit.aliased.any()) and not effect.separates
+    if fit.aliased.any() and not estimable:
+        return False
+    return not effect.separates or (
+        effect.shape == "levels"
+        and all(
+            fit.determines(variables.matrix(cells, {name: level}, follow=True))
+            for level in effect.counts
+            for cells in variables.sample.blocks
+        )
+    )
 
 
 def _delta(model: Model, estimate: float, gradient: Array) -> Interval:

@@ -113,18 +113,18 @@ class ModelVariables:
             return design_matrix(self.model.formula.columns, self.changed(cells, setting, follow))
 
     def changed(self, cells: Cells, setting: Mapping[str, float | Array], follow: bool) -> Cells:
-        """The model's predictors at the setting. Those that it leaves alone are the cells' own objects.
+        """The model's predictors and offset at the setting. Those it leaves alone are the cells' own objects.
 
         With `follow`, a variable that is read on its own but made from these (old, from age) changes too.
         """
-        columns = dict(cells.columns)
+        columns, offset = dict(cells.columns), self.model.formula.offset
         for name, value in setting.items():
             columns[name] = replace(columns[name], values=np.full(len(cells), value))
 
         def current(name: str) -> Column:
             variable = self.sample.variables[name]
             made = variable.definition
-            tied = follow or name not in self.inputs.get(name, (name,))
+            tied = follow or name == offset or name not in self.inputs.get(name, (name,))
             if name in setting or not (made and tied and columns.keys() >= set(made.names)):
                 return columns[name]
             given = {used: current(used) for used in made.names}
@@ -133,7 +133,7 @@ class ModelVariables:
             column = made.evaluate(lambda used: given[used.text])
             return column.relevel(variable.levels) if variable.levels else Column(column.numbers())
 
-        return replace(cells, columns={name: current(name) for name in self.inputs})
+        return replace(cells, columns={name: current(name) for name in filter(None, [*self.inputs, offset])})
 
     def contrast(self, start: Setting, change: Setting, follow: bool = False) -> Array | None:
         """The combination of coefficients that a change from a setting makes, if the data can estimate it."""

@@ -1,5 +1,6 @@
 """The binomial family. A response is two rows: events, then trials."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,6 +62,11 @@ class Binomial:
     def touches(self, linear: Array) -> Mask:
         low, high = self.link.bounds
         return np.isfinite(linear) & ((linear < low + TOUCHING) | (linear > high - TOUCHING))
+
+    def snapped(self, linear: Array) -> Array:
+        for bound in filter(math.isfinite, self.link.bounds):
+            linear = np.where(np.abs(linear - bound) < TOUCHING, bound, linear)
+        return linear
 
     def softened(self, response: Array) -> Array:
         events, trials = response

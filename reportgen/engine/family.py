@@ -31,5 +31,8 @@ class Family(Protocol):
     def touches(self, linear: Array) -> Mask:
         """Which linear predictors are at a bound."""
 
+    def snapped(self, linear: Array) -> Array:
+        """With those that only rounding keeps from a bound put on it."""
+
     def softened(self, response: Array) -> Array:
         """The response drawn slightly towards its mean, so that no fit to it can be infinite."""

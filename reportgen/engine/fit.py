@@ -23,6 +23,7 @@ from reportgen.parallel import parallel_map
 STEPS_BEFORE_DOUBT = 25
 # Near enough that the pilot's curvature errs mainly by sampling. A step on it is cheap beside a full pass.
 PILOT_TOLERANCE = 0.05
+MOST_LIMITS = 12  # Each costs a linear program.
 MOST_HELD = 0.49  # Short of one half, which balanced designs would hit exactly.
 
 
@@ -148,8 +149,15 @@ class Fit:
             return 0.0 if held else value
         return self._cone.limit(combine(combination[:, None], self.open_directions)[:, 0])
 
+    def determines(self, columns: Array) -> bool:
+        """Whether each of these rows has one limit under separation. Too many kinds of row are not tried."""
+        kinds = np.unique(combine(columns, self.open_directions), axis=1).T
+        return len(kinds) <= MOST_LIMITS and not any(
+            math.isnan(self._cone.limit(kind)) for kind in kinds if kind.any()
+        )
+
     def linear_predictor(self, block: Block) -> Array:
-        linear = block.linear(self.finite_coefficients)
+        linear = self.family.snapped(block.linear(self.finite_coefficients))
         if self.separation is None:
             return linear
         fate = self.separation.fate(block.columns)

@@ -1,9 +1,11 @@
 """The checks of the reported model, one line each."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 
 from reportgen.analysis.cautions import Boundary, FewClusters, FewEvents, Overdispersion, Separated
+from reportgen.analysis.linearity import Bend
 from reportgen.report import numbers
 from reportgen.report.document import Rich, Table, styled, text_of
 from reportgen.report.ratios import contrast_label
@@ -21,8 +23,8 @@ def checks_table(words: Wording, brief: bool = False) -> Table:
     lines: list[tuple[str, str, Rich]] = [
         ("fit", "failed" if subject.has(Overdispersion) else found.fit.verdict, fit_reading(words))
     ]
-    if found.omitted.get("linearity") != "no_line":
-        lines.append(("linearity", _linearity_verdict(words), linearity_reading(words)))
+    if found.omitted.get("linearity") != "no_line" or found.partition:
+        lines.append(("linearity", _worst(_shape_tests(words)), linearity_reading(words)))
     lines.append(("sample_size", "failed" if strained else "ok", sample_size_reading(words)))
     if any(inflation.is_high for inflation in found.collinearity.values()):
         lines.append(("collinearity", "failed", collinearity_reading(words)))
@@ -79,8 +81,8 @@ def dispersion_reading(words: Wording) -> Rich:
 
 
 def linearity_reading(words: Wording, named: bool = False) -> Rich:
-    found, verdict = words.subject.diagnostics.linearity, _linearity_verdict(words)
-    if verdict == "not assessed":
+    found = _shape_tests(words)
+    if (verdict := _worst(found)) == "not assessed":
         reason = words.subject.diagnostics.omitted.get("linearity")
         if named:
             return words.say("checks.omitted", name="linearity", reason=reason)
@@ -92,6 +94,7 @@ def linearity_reading(words: Wording, named: bool = False) -> Rich:
         labels=list(map(words.names.variable, bends)),
         p=words.p_is(min(bend.p for bend in bends.values())),
         tested=len(found),
+        banded=found is words.subject.diagnostics.partition,
     )
 
 
@@ -138,7 +141,7 @@ def influence_reading(words: Wording) -> Rich:
     worst, whole = words.measure.shown(shown.without[found.worst][index], full)
     return words.say(
         "checks.influence",
-        failed=found.verdict == "failed",
+        named=found.verdict != "ok",
         unit=words.cell_noun,
         count=len(shown.without),
         every=len(shown.without) == subject.diagnostics.fit.cells,
@@ -164,6 +167,12 @@ def _area(area: float) -> str:
     return numbers.fixed(area, 3 if 0.995 <= area < 1 else 2)
 
 
-def _linearity_verdict(words: Wording) -> str:
-    verdicts = [bend.verdict for bend in words.subject.diagnostics.linearity.values()]
-    return max(verdicts, key=_VERDICTS.index, default="not assessed")
+def _shape_tests(words: Wording) -> Mapping[str, Bend]:
+    """Those against splines, unless those against bands have more to say."""
+    found = words.subject.diagnostics
+    both: list[Mapping[str, Bend]] = [found.linearity, found.partition]
+    return max(both, key=lambda tests: _VERDICTS.index(_worst(tests)))
+
+
+def _worst(tests: Mapping[str, Bend]) -> str:
+    return max((test.verdict for test in tests.values()), key=_VERDICTS.index, default="not assessed")

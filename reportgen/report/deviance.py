@@ -12,6 +12,7 @@ from reportgen.report.document import Cell, Rich, Table, joined, plain, styled
 from reportgen.report.names import capitalized, quoted
 from reportgen.report.tables import row, table
 from reportgen.report.wording import Wording
+from reportgen.spec.fields import Lowest
 
 CLOSE_AIC = 2
 MOST_TERMS_NAMED = 4
@@ -98,20 +99,26 @@ def deviance_reading(words: Wording, steps: Sequence[Step]) -> Rich:
             group = ("better" if clear else "same") if added else ("worse" if clear else "harmless")
             base = _model_in_prose(words, before) if len(directions) > 1 else None
             groups[group].append({"terms": _describe(words, added or removed, step), "base": base})
-    return joined(words.say("models.steps", **groups), _aic_reading(words))
+    return joined(words.say("models.steps", **groups), _criterion_reading(words))
 
 
-def _aic_reading(words: Wording) -> Rich:
-    steps, final = words.subject.exhibits.sequence, words.subject.results.final
-    reported = next(step for step in steps if step.name == final)
+def _criterion_reading(words: Wording) -> Rich:
+    """By AIC, unless BIC chose the model. Neither allows for overdispersion or clusters."""
+    steps, final, rule = (
+        words.subject.exhibits.sequence,
+        words.subject.results.final,
+        words.subject.spec.final,
+    )
+    by = rule.criterion if isinstance(rule, Lowest) else "aic"
+    own = getattr(words.subject.results.models[final], by)
     # A recoding of the reported model is no rival to it.
-    rivals = [step for step in steps if abs(step.summary.aic - reported.summary.aic) > 1e-6]
-    if not rivals:
+    gaps = [(gap, step) for step in steps if abs(gap := getattr(step.summary, by) - own) > 1e-6]
+    if not gaps or words.inference.errors in ("quasi", "cluster"):
         return ()
-    rival = min(rivals, key=lambda step: step.summary.aic)
-    gap = rival.summary.aic - reported.summary.aic
+    gap, rival = min(gaps, key=lambda pair: pair[0])
     return words.say(
-        "models.aic",
+        "models.criterion",
+        by=by.upper(),
         lowest=gap > 0,
         close=abs(gap) < CLOSE_AIC,
         gap=numbers.fixed(abs(gap), 1),
@@ -132,7 +139,7 @@ def _features(words: Wording, step: Step) -> list[str]:
     features = (
         [words.text("models.link_named", link=own.link)] if len({model.link for model in models}) > 1 else []
     )
-    if len({model.offset for model in models}) > 1 and own.offset:
+    if own.offset and (len({model.offset for model in models}) > 1 or not step.terms.terms):
         features.append(words.text("models.with_offset"))
     return features
 

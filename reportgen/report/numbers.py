@@ -67,8 +67,8 @@ def ratios(*logarithms: float) -> list[str]:
     return [fixed(math.exp(logarithm), decimals) for logarithm in logarithms]
 
 
-def together(*values: float) -> list[str]:
-    """With the same decimals: three digits of the largest, and more if two, or one and zero, would merge."""
+def together(*values: float, apart: bool = True) -> list[str]:
+    """With the same decimals: three digits of the largest, and more to keep them and zero `apart`."""
     finite = {
         0.0,
         *(float(f"{value:.10g}") for value in values if math.isfinite(value) and abs(value) > 1e-12),
@@ -77,7 +77,7 @@ def together(*values: float) -> list[str]:
     if largest and not 1e-5 <= largest < 1e7:
         return list(map(significant, values))
     decimals = max(2 - math.floor(math.log10(largest)), 0) if largest else 1
-    while decimals < 12 and len({round(value, decimals) for value in finite}) < len(finite):
+    while apart and decimals < 12 and len({round(value, decimals) for value in finite}) < len(finite):
         decimals += 1
     return [fixed(value, decimals) for value in values]
 
@@ -114,7 +114,7 @@ def percents(first: float, second: float) -> list[str]:
     """Two shares, with a decimal or two more if they would otherwise look equal."""
     shown = [percent(first), percent(second)]
     for decimals in range(len(shown[0].partition(".")[2]) or 1, 4):
-        if shown[0] == shown[1]:
+        if shown[0] == shown[1] and not math.isclose(first, second):
             shown = [f"{fixed(100 * share, decimals)}%" for share in (first, second)]
     return shown
 

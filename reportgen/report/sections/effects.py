@@ -70,8 +70,8 @@ def _median_reading(words: Wording, model: str) -> Rich:
         label=names.variable(name),
         values=PLAIN.interval(median),
         unit=names.unit(name),
-        slope=numbers.significant(100 * median.slope),
-        per=names.increment(name, 1),
+        slope=numbers.significant(100 * median.slope * _increment(words, name)),
+        per=names.increment(name, _increment(words, name)),
         extrapolated=median.extrapolated,
         unclear=not tested.overall.p < words.alpha,
     )
@@ -95,6 +95,7 @@ def _risks_table(words: Wording) -> Table | None:
     note = words.say(
         "effects.risks_note",
         adjusted=len(subject.effects) > 1,
+        offset=bool(subject.results.models[subject.results.final].offset),
         quartiles=any(margins.at_quartiles for margins in subject.exhibits.margins.values()),
         unlimited=any(
             math.isnan(risk.probability.lower)
@@ -108,14 +109,20 @@ def _risks_table(words: Wording) -> Table | None:
     return table(columns, rows, words.say("effects.risks_caption"), note) if rows else None
 
 
+def _increment(words: Wording, name: str) -> float:
+    effect, per = words.subject.effects.get(name), words.subject.spec.variable(name).per
+    if effect and effect.shape == "slope":
+        return effect.contrasts[0].value
+    return per if isinstance(per, float) else 1.0
+
+
 def _slopes_table(words: Wording) -> Table | None:
     subject, names, rows = words.subject, words.names, []
-    for name, effect in subject.effects.items():
+    for name in subject.effects:
         margins, standardized = subject.exhibits.margins.get(name), subject.results.effects[name].standardized
         if not (standardized or (margins and margins.average_slope)):
             continue
-        size = effect.contrasts[0].value if effect.shape == "slope" else subject.spec.variable(name).per
-        size = size if isinstance(size, float) else 1.0
+        size = _increment(words, name)
         average = margins and margins.average_slope and margins.average_slope.times(size)
         local = (
             [risk.slope.estimate * size for risk in margins.risks.values() if risk.slope] if margins else []
@@ -123,14 +130,19 @@ def _slopes_table(words: Wording) -> Table | None:
         title = words.say(
             "estimates.variable", label=capitalized(names.variable(name)), per=names.increment(name, size)
         )
-        slopes = ", ".join(POINTS.shown(*local))
+        slopes = ", ".join(numbers.together(*(100 * slope for slope in local), apart=False))
         rows.append(
             row(title, *words.interval(average or None, POINTS), slopes, *words.interval(standardized, PLAIN))
         )
     columns = words.columns("", "average_slope", "interval", "local_slopes", "standardized", "interval")
-    return (
-        table(columns, rows, words.say("effects.slopes"), words.say("effects.slopes_note")) if rows else None
+    every = subject.exhibits.margins.values()
+    sloped = any(margins.average_slope for margins in every)
+    note = words.say(
+        "effects.slopes_note",
+        sloped=sloped,
+        local=any(risk.slope for one in every for risk in one.risks.values()),
     )
+    return table(columns, rows, words.say("effects.slopes", sloped=sloped), note) if rows else None
 
 
 def prediction_reading(words: Wording, most: int) -> Rich:
@@ -174,7 +186,12 @@ def _contrasts(words: Wording) -> Section:
         sides, shown = _sides(words, given.start, given.end), words.measure.interval(change)
         adjusted = len(subject.effects) > len(given.start | given.end)
         sentence = words.say(
-            "effects.contrast", name=quoted(name), sides=sides, shown=shown, adjusted=adjusted
+            "effects.contrast",
+            name=quoted(name),
+            sides=sides,
+            shown=shown,
+            adjusted=adjusted,
+            offset=found.offset and words.measure.shown(found.offset)[0],
         )
         sentences.append(joined(sentence, _remoteness(words, found)))
         rows.append(row(name, sides, *words.cells(*shown), _mark(words, found)))

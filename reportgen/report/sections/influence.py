@@ -27,8 +27,7 @@ def influence(words: Wording, gallery: Gallery) -> Section:
     residuals = words.say(
         "influence.residuals",
         unit=words.cell_noun,
-        count=len(large),
-        more=len(large) == len(found.influence) < found.fit.cells,
+        count=words.subject.exhibits.diagnostics.influence.large_residuals,
         cells=numbers.count(found.fit.cells),
         worst=next(((name, numbers.fixed(value, 2)) for name, value in large.items()), None),
     )

@@ -2,6 +2,7 @@
 
 import math
 
+from reportgen.analysis.cautions import FEWEST_CLUSTERS
 from reportgen.analysis.inference import Interval
 from reportgen.report import numbers
 from reportgen.report.document import Paragraph, Rich, TableColumn, joined, plain, text_of
@@ -77,7 +78,7 @@ def sensitivity(words: Wording, _: Gallery) -> Section:
 def _reading(words: Wording, name: str, labels: list[str], whole: list[Interval]) -> Rich:
     found, changes = words.subject.results.sensitivity[name], words.subject.exhibits.sensitivity[name]
     pairs = [pair for pair in zip(labels, whole, changes, strict=True) if not math.isnan(pair[2].estimate)]
-    moved = [pair for pair in pairs if _side(pair[1]) != _side(pair[2])]
+    moved = [pair for pair in pairs if _differ(*pair[1:])]
     label, before, after = next(iter(moved or pairs), ("", None, None))
     shown = (
         words.measure.shown(after.estimate, after.lower, after.upper, before.estimate)
@@ -88,6 +89,7 @@ def _reading(words: Wording, name: str, labels: list[str], whole: list[Interval]
         "influence.sensitivity",
         name=quoted(name),
         n=numbers.count(found.n),
+        few_clusters=found.clusters if found.clusters and found.clusters < FEWEST_CLUSTERS else None,
         label=label,
         shown=shown,
         known=len(pairs),
@@ -98,5 +100,7 @@ def _reading(words: Wording, name: str, labels: list[str], whole: list[Interval]
     )
 
 
-def _side(change: Interval) -> int:
-    return (change.lower > 0) - (change.upper < 0)
+def _differ(before: Interval, after: Interval) -> bool:
+    """Whether two intervals lie differently to no difference."""
+    sides = {(one.lower > 0, one.upper < 0) for one in (before, after) if not math.isnan(one.lower)}
+    return len(sides) > 1
