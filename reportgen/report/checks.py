@@ -83,7 +83,7 @@ def dispersion_reading(words: Wording) -> Rich:
 def linearity_reading(words: Wording, named: bool = False) -> Rich:
     found = _shape_tests(words)
     if (verdict := _worst(found)) == "not assessed":
-        reason = words.subject.diagnostics.omitted.get("linearity")
+        reason = _obstacle(words, "linearity")
         if named:
             return words.say("checks.omitted", name="linearity", reason=reason)
         return words.say("checks.not_assessed", reason=reason)
@@ -133,7 +133,7 @@ def influence_reading(words: Wording) -> Rich:
     subject, found = words.subject, words.subject.diagnostics.deletions
     shown = subject.exhibits.diagnostics
     if found.worst is None:
-        return words.say("checks.not_assessed", reason=subject.diagnostics.omitted.get("influence"))
+        return words.say("checks.not_assessed", reason=_obstacle(words, "influence"))
     index = shown.most_moved
     name, position = shown.watched[index]
     full = subject.effects[name].contrasts[position].change.estimate
@@ -161,6 +161,13 @@ def auc_reading(words: Wording) -> Rich:
     limits = [] if math.isnan(roc.lower) else [numbers.fixed(limit, 2) for limit in (roc.lower, roc.upper)]
     corrected = validation and _area(validation.auc.corrected)
     return words.say("checks.auc", area=_area(roc.auc), limits=limits, corrected=corrected)
+
+
+def _obstacle(words: Wording, check: str) -> str | None:
+    """Why it was left out or, if it was tried, gave no verdict."""
+    subject = words.subject
+    state = "separation" if subject.has(Separated) else "boundary" if subject.has(Boundary) else None
+    return subject.diagnostics.omitted.get(check, state)
 
 
 def _area(area: float) -> str:
