@@ -83,9 +83,21 @@ def compare(task):
     print(f"{task:9} {rows:,} x {width}: reportgen {own:.2f} s, R {peer:.1f} s, {peer / own:.1f}x")
 
 
-def growth():
-    small, large = (timed(partial(study, simulate(rows, 20)), 2)[0] for rows in (100_000, 1_000_000))
-    print(f"a whole study: {small:.2f} s at 100,000 x 20, {large:.1f} s at ten times the rows")
+def every_question(frame):
+    """The clusters and the cells grow in number with the rows."""
+    return study(
+        frame.assign(site=frame.index // 10, cell=frame.index // 5),
+        {"terms": "spline(x0, 3) + x1 * x2 + x3", "link": "log"},
+        inference={"errors": {"cluster": "site"}},
+        diagnostics={"fit": {"by": "cell"}, "validation": {"bootstrap": 10}},
+        sensitivity={"most": "x1 < 1"},
+        predictions={"middle": dict.fromkeys(["x0", "x1", "x2", "x3"], 0)},
+    )
+
+
+def growth(work, width):
+    small, large = (timed(partial(work, simulate(rows, width)), 2)[0] for rows in (100_000, 1_000_000))
+    print(f"{work.__name__}: {small:.2f} s at 100,000 x {width}, {large:.1f} s at ten times the rows")
 
 
 if __name__ == "__main__":
@@ -93,4 +105,5 @@ if __name__ == "__main__":
         sys.exit("This needs R: see docs/benchmarks.md.")
     for task in TASKS:
         compare(task)
-    growth()
+    growth(study, 20)
+    growth(every_question, 4)

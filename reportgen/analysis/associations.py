@@ -40,6 +40,7 @@ def _against(variables: ModelVariables, design: Callable[[Cells], Array]) -> Mod
     """There is no test if the smaller model is undefined or, as for `x:z` alone, not nested."""
     model, formula = variables.model, variables.model.formula
     rows = view(variables.sample.blocks, lambda cells: formula.with_matrix(cells, design(cells)))
+    rows = model.design.stored(rows, formula)
     if not all(parallel_map(lambda block: bool(np.isfinite(block.columns).all()), rows)):
         return NO_TEST
     try:

@@ -72,12 +72,15 @@ class Design:
         return replace(formula, terms=terms, columns=code_terms(terms, self.codings))
 
     def rows(self, formula: Formula) -> Rows:
-        """A large design is gathered anew in each pass, so that the data are never held twice."""
         made, blocks = [self._column(column) for column in formula.columns], self.sample.blocks
         rows = view(
             range(len(blocks)),
             lambda index: formula.with_matrix(blocks[index], stack([column[index] for column in made])),
         )
+        return self.stored(rows, formula)
+
+    def stored(self, rows: Rows, formula: Formula) -> Rows:
+        """Unless they are large: those are gathered anew in each pass, and so never held twice."""
         return list(rows) if self._size(formula) < STORED_BELOW_VALUES else rows
 
     def is_large(self, formula: Formula) -> bool:
