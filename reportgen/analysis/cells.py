@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.analysis.design import Design
 from reportgen.analysis.models import Model
-from reportgen.analysis.sandwich import sum_by
+from reportgen.analysis.tally import sum_by
 from reportgen.arrays import Array, Indices
 from reportgen.data.sample import BLOCK_ROWS, FIT_CELL, Cells
 from reportgen.engine.blocks import Block, Rows, view
@@ -66,7 +66,7 @@ class FitCells:
             cells = sample.blocks[index]
             if not cells.rows[0] <= row <= cells.rows[-1]:
                 return rows[index]
-            share = 1 - (cells.rows == row) / (1.0 if cells.copies is None else cells.copies)
+            share = 1 - (cells.rows == row) / cells.multiplicity
             return rows[index].with_response(cells.response * share).where(share > 0)
 
         return view(range(len(rows)), block)
@@ -106,7 +106,7 @@ def variances(fit: Fit, columns: Array) -> Array:
 
 def _own(model: Model, cells: Cells) -> CellBlock:
     block = model.formula.block(cells)
-    copies = np.ones(len(cells)) if cells.copies is None else cells.copies
+    copies = cells.multiplicity
     return CellBlock(
         block.columns, model.fit.linear_predictor(block), cells.response / copies, copies, cells.rows
     )

@@ -16,7 +16,7 @@ from reportgen.analysis.discrimination import Roc, area_with_interval, roc_curve
 from reportgen.analysis.dispersion import Dispersion
 from reportgen.analysis.effects import Effect
 from reportgen.analysis.fitting import Fitted
-from reportgen.analysis.goodness import BinnedResidual, Goodness, assess_fit, binned_residuals, tally_fitted
+from reportgen.analysis.goodness import BinnedResidual, Goodness, assess_fit, binned_residuals
 from reportgen.analysis.influence import Flagged, Influence, find_influence
 from reportgen.analysis.linearity import (
     EVENTS_PER_BAND,
@@ -27,6 +27,7 @@ from reportgen.analysis.linearity import (
     default_breaks,
 )
 from reportgen.analysis.models import Model
+from reportgen.analysis.tally import tally_linear
 from reportgen.analysis.validation import Validation, validate
 from reportgen.analysis.variables import ModelVariables
 from reportgen.data.columns import spelled_as_in_models
@@ -100,7 +101,8 @@ def diagnose(
     """`effects` has every variable, in order of interest; the finding rests on the `leading` ones."""
     model, options = variables.model, spec.diagnostics
     family, level, groups = model.formula.family, model.inference.level, options.fit.groups
-    tally, cells, size = tally_fitted(model), fit_cells(model), cautions.sample_size(model)
+    tally = tally_linear(model.fit.rows, model.fit.linear_predictor)
+    cells, size = fit_cells(model), cautions.sample_size(model)
     with located(document.place("diagnostics", "fit", "by")):
         goodness = assess_fit(cells, tally, groups)
     numbers = [name for name, effect in effects.items() if effect.shape != "levels" and not effect.left_out]

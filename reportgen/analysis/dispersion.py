@@ -39,7 +39,7 @@ def find_dispersion(formula: Formula, fit: Fit, sample: Sample) -> Dispersion:
         linear = fit.linear_predictor(formula.block(cells))
         pearson, _ = formula.family.residuals(linear, cells.response)
         probability, complement, _ = formula.family.mean(linear)
-        copies = np.ones(len(cells)) if cells.copies is None else cells.copies
+        copies = cells.multiplicity
         events, trials = cells.response / copies
         small = small_counts(probability, complement, trials, copies)
         return np.array(

@@ -11,6 +11,7 @@ from reportgen.analysis.median import MedianEffective, median_effective
 from reportgen.analysis.models import Model
 from reportgen.analysis.selection import Selection, information_criterion
 from reportgen.engine.design import INTERCEPT
+from reportgen.engine.objective import likelihood_ratio
 from reportgen.engine.restriction import restrict, without
 from reportgen.engine.splines import Spline
 from reportgen.language.terms import term_name
@@ -95,7 +96,7 @@ def summarize(
         aic=information_criterion(fit.loglik, fit.rank, "aic", sample.counts.n),
         bic=information_criterion(fit.loglik, fit.rank, "bic", sample.counts.n),
         # With no df left the model is the saturated one, and any difference is rounding.
-        deviance=max(0.0, 2 * (_saturated_loglik(model) - fit.loglik)) if df_residual else 0.0,
+        deviance=likelihood_ratio(_saturated_loglik(model), fit.loglik) if df_residual else 0.0,
         df_residual=df_residual,
         coefficients=estimate_coefficients(model),
         knots={name: coding.knots for name, coding in codings.items() if isinstance(coding, Spline)},

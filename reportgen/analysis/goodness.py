@@ -9,13 +9,10 @@ import numpy as np
 from reportgen.analysis.cells import CellBlock, FitCells
 from reportgen.analysis.dispersion import are_large_enough, small_counts
 from reportgen.analysis.inference import Test, chi_square_test, quantile
-from reportgen.analysis.models import Model
-from reportgen.analysis.tally import Tally, merge, tally
+from reportgen.analysis.tally import Tally
 from reportgen.arrays import Array, Mask
 from reportgen.engine.binomial import Binomial
-from reportgen.engine.blocks import Block
 from reportgen.errors import Mistake
-from reportgen.parallel import parallel_map
 
 SIGNIFICANCE, SECOND_SIGNIFICANCE = 0.05, 0.01
 # A departure matters if the fitted log odds are off by this much, as a root mean square.
@@ -59,15 +56,6 @@ class BinnedResidual:
     margin: float
 
 
-def tally_fitted(model: Model) -> Tally:
-    """By linear predictor, rounded so that equal fits stay tied whatever the order of summation."""
-
-    def of_block(block: Block) -> Tally:
-        return tally(model.fit.linear_predictor(block).round(9), block.response)
-
-    return merge(parallel_map(of_block, model.fit.rows))
-
-
 def assess_fit(fit_cells: FitCells, fitted: Tally, groups: int) -> Goodness:
     """Agresti (2007), sections 5.2.2 and 5.2.3."""
     model, family = fit_cells.model, fit_cells.model.formula.family
@@ -93,8 +81,7 @@ def assess_fit(fit_cells: FitCells, fitted: Tally, groups: int) -> Goodness:
         verdicts["deviance"] = judge(by_deviance, SIGNIFICANCE, far_off > 0)
     elif df and deviance > max(GROSS_DEVIANCE, GROSS_RATIO * df):
         verdicts["deviance"] = "failed"
-    events, subjects = fitted.events.sum(), fitted.trials.sum()
-    if not math.isnan(grouped.p) and min(events, subjects - events) >= FEWEST_EVENTS:
+    if not math.isnan(grouped.p) and fitted.rarer_outcome >= FEWEST_EVENTS:
         # The deviance test is weak on many df, so this one is heard too, but must then be surer.
         verdicts["hosmer_lemeshow"] = judge(
             grouped, SECOND_SIGNIFICANCE if verdicts else SIGNIFICANCE, groups_far_off

@@ -100,18 +100,17 @@ def find_influence(cells: FitCells, watched: Array) -> Influence:
 
 def _measures(cells: FitCells, block: CellBlock) -> tuple[Array, Array]:
     """One row for each field of Measures; and each cell's score over one minus its leverage."""
-    family, (events, trials) = cells.model.formula.family, block.response
+    family, trials = cells.model.formula.family, block.response[1]
     pearson, deviance = np.array(family.residuals(block.linear, block.response)) / math.sqrt(
         cells.model.scale
     )
     leverage = np.minimum(block.leverage(cells.model.fit), 1)
     rest = np.where(leverage < FULL_LEVERAGE, 1 - leverage, np.nan)
     change = pearson**2 / rest
-    of_event, of_other = family.unit_scores(block.linear)
     table = [block.rows + 1, trials, family.mean(block.linear)[0], pearson, deviance]
     table += [pearson / np.sqrt(rest), deviance / np.sqrt(rest), leverage]
     table += [change * leverage / rest, change, deviance**2 + change * leverage]
-    return np.array(table), (events * of_event + (trials - events) * of_other) / rest
+    return np.array(table), family.scores(block.linear, block.response) / rest
 
 
 _PEARSON, _STANDARDIZED, _C = map(

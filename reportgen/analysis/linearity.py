@@ -19,6 +19,7 @@ from reportgen.arrays import Array
 from reportgen.engine.design import DesignColumn, Part
 from reportgen.engine.failures import ConvergenceError
 from reportgen.engine.fit import climb
+from reportgen.engine.objective import likelihood_ratio
 from reportgen.engine.splines import Spline
 from reportgen.errors import Mistake
 from reportgen.parallel import tracked_map
@@ -68,8 +69,7 @@ def check_linearity(names: Sequence[str], variables: ModelVariables, fitted: Tal
 
 def default_breaks(tally: Tally) -> tuple[float, ...]:
     """Bands of about equal size, as many as the events allow; none if that is too few."""
-    rarer = min(tally.events.sum(), (tally.trials - tally.events).sum())
-    bands = int(min(MOST_BANDS, rarer // EVENTS_PER_BAND))
+    bands = int(min(MOST_BANDS, tally.rarer_outcome // EVENTS_PER_BAND))
     if bands < FEWEST_BANDS or len(tally.values) <= MOST_BANDS:
         return ()
     breaks = {tally.rounded(tally.observed_quantile(band / bands)) for band in range(1, bands)}
@@ -114,4 +114,4 @@ def _test_adding(model: Model, name: str, parts: Sequence[Part]) -> ModelTest:
     except ConvergenceError:  # A check that cannot be made is no reason to withhold the model itself.
         return NO_TEST
     df = summit.rank - fit.rank
-    return model.scaled_test(max(0.0, 2 * (summit.loglik - fit.loglik)), df) if df > 0 else NO_TEST
+    return model.scaled_test(likelihood_ratio(summit.loglik, fit.loglik), df) if df > 0 else NO_TEST

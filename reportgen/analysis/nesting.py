@@ -7,6 +7,7 @@ from reportgen.analysis.models import Model
 from reportgen.engine.basis import find_basis, null_space
 from reportgen.engine.blocks import view
 from reportgen.engine.fit import Fit
+from reportgen.engine.objective import likelihood_ratio
 
 
 def nested_test(larger: Model, smaller: Fit, known: bool = False) -> ModelTest | None:
@@ -26,8 +27,7 @@ def nested_test(larger: Model, smaller: Fit, known: bool = False) -> ModelTest |
             return None
     if by_likelihood:
         df = fit.rank - smaller.rank
-        # Rounding can leave the larger model a hair below the smaller one.
-        return larger.scaled_test(max(0.0, 2 * (fit.loglik - smaller.loglik)) if df else 0.0, df)
+        return larger.scaled_test(likelihood_ratio(fit.loglik, smaller.loglik) if df else 0.0, df)
 
     # Each of the smaller model's columns is a combination of the larger's; what is orthogonal to all is zero.
     kept = np.flatnonzero(~fit.aliased)

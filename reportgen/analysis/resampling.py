@@ -41,7 +41,7 @@ def _by_subject(sample: Sample) -> Draw:
 
 def _by_row(sample: Sample) -> Draw:
     cells = _sorted(sample.entries, sample)
-    copies = np.ones(len(cells)) if cells.copies is None else cells.copies
+    copies = cells.multiplicity
 
     def draw(random: np.random.Generator) -> Sample:
         drawn = random.multinomial(sample.entered, copies / sample.entered).astype(float)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from reportgen.analysis.design import Formula
+from reportgen.analysis.tally import sum_by
 from reportgen.arrays import Array
 from reportgen.data.sample import CLUSTER, Cells
 from reportgen.engine.blocks import Block
@@ -28,22 +29,10 @@ def cluster_covariance(formula: Formula, fit: Fit, entries: Cells) -> Array:
 
     def of_block(cells: Cells) -> tuple[Array, Array]:
         block = formula.block(cells)
-        of_event, of_other = formula.family.unit_scores(fit.linear_predictor(block))
-        events, trials = block.response
-        scores = (
-            fit.finite.basis.matrix.T @ block.columns * (events * of_event + (trials - events) * of_other)
-        )
-        return sum_by(cells.columns[CLUSTER].values, scores)
+        scores = formula.family.scores(fit.linear_predictor(block), block.response)
+        return sum_by(cells.columns[CLUSTER].values, fit.finite.basis.matrix.T @ block.columns * scores)
 
     clusters, scores = zip(*parallel_map(of_block, entries.blocks()), strict=True)
     distinct, totals = sum_by(np.concatenate(clusters), np.hstack(scores))
     shifts = fit.covariance @ totals
     return np.asarray(shifts @ shifts.T * len(distinct) / (len(distinct) - 1 or np.nan))
-
-
-def sum_by(groups: Array, values: Array) -> tuple[Array, Array]:
-    """The distinct groups, and each one's total of every row of `values`."""
-    distinct, index = np.unique(groups, return_inverse=True)
-    return distinct, np.array([np.bincount(index, row) for row in values], float).reshape(
-        len(values), len(distinct)
-    )

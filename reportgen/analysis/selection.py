@@ -11,11 +11,12 @@ from functools import cached_property
 from typing import Literal
 
 from reportgen.analysis.design import Design, Formula
-from reportgen.analysis.inference import ModelTest, model_test
+from reportgen.analysis.inference import NO_TEST, ModelTest, model_test
 from reportgen.analysis.models import Inference, Model, fit_model
 from reportgen.analysis.nesting import nested_test
 from reportgen.engine.failures import InfeasibleError
 from reportgen.engine.fit import Summit, climb
+from reportgen.engine.objective import likelihood_ratio
 from reportgen.errors import Mistake
 from reportgen.language.terms import Term, term_name
 from reportgen.progress import progress
@@ -237,13 +238,13 @@ class Search:
             here, there = self.summit(current), summit or self.summit(move)
             smaller, larger = (there, here) if move < current else (here, there)
             return model_test(
-                max(0.0, 2 * (larger.loglik - smaller.loglik)), larger.rank - smaller.rank, None
+                likelihood_ratio(larger.loglik, smaller.loglik), larger.rank - smaller.rank, None
             )
         if current not in self._models:
             self._models = {current: fit_model(self.formula(current), self.design, self.inference)}
         pair = self._models[current], self._models[current].relative(self.formula(move))
         outer, inner = pair if move < current else pair[::-1]
-        return nested_test(outer, inner.fit, known=True) or model_test(math.nan, 0, None)
+        return nested_test(outer, inner.fit, known=True) or NO_TEST
 
     def _removals(self, chosen: Chosen) -> Iterator[tuple[Term, Chosen]]:
         needed = set[Term]().union(*(self.margins[term] for term in chosen))

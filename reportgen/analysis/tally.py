@@ -1,7 +1,7 @@
 """One table from a value to its events and trials. Blocks' tables merge, and answer many questions."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from reportgen.arrays import Array, Indices
 from reportgen.data.sample import Sample
+from reportgen.engine.blocks import Block, Rows
 from reportgen.parallel import parallel_map
 
 
@@ -23,6 +24,10 @@ class Tally:
     @cached_property
     def cumulative(self) -> Array:
         return np.cumsum(self.trials)
+
+    @property
+    def rarer_outcome(self) -> float:
+        return float(min(self.events.sum(), self.trials.sum() - self.events.sum()))
 
     def observed_quantile(self, share: float) -> float:
         """The smallest value with at least this share of the subjects at or below it."""
@@ -70,9 +75,15 @@ class Tally:
         return np.array(starts)
 
 
+def sum_by(groups: Array, values: Array) -> tuple[Array, Array]:
+    """The distinct groups, and each one's total of every row of `values`."""
+    distinct, index = np.unique(groups, return_inverse=True)
+    totals = np.array([np.bincount(index, row) for row in values], float)
+    return distinct, totals.reshape(len(values), len(distinct))
+
+
 def tally(values: Array, response: Array) -> Tally:
-    distinct, index = np.unique(values, return_inverse=True)
-    events, trials = (np.bincount(index, counts).astype(float) for counts in response)
+    distinct, (events, trials) = sum_by(values, response)
     return Tally(distinct, events, trials)
 
 
@@ -81,6 +92,11 @@ def merge(tallies: Sequence[Tally]) -> Tally:
         return tallies[0]
     response = np.hstack([np.stack([part.events, part.trials]) for part in tallies])
     return tally(np.concatenate([part.values for part in tallies]), response)
+
+
+def tally_linear(rows: Rows, linear: Callable[[Block], Array]) -> Tally:
+    """By linear predictor, rounded so that equal fits stay tied whatever the order of summation."""
+    return merge(parallel_map(lambda block: tally(linear(block).round(9), block.response), rows))
 
 
 def tally_variable(sample: Sample, name: str) -> Tally:

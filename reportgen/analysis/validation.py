@@ -13,9 +13,9 @@ from reportgen.analysis.fitting import Fitted, Plan, lowest
 from reportgen.analysis.models import Inference
 from reportgen.analysis.resampling import Unit, resampler
 from reportgen.analysis.selection import Search
-from reportgen.analysis.tally import Tally, merge, tally
+from reportgen.analysis.tally import Tally, tally_linear
 from reportgen.arrays import Array
-from reportgen.engine.blocks import Block, Rows
+from reportgen.engine.blocks import Block
 from reportgen.engine.failures import ConvergenceError, InfeasibleError
 from reportgen.engine.fit import Summit, climb, softened
 from reportgen.engine.objective import Likelihood
@@ -74,7 +74,9 @@ def validate(spec: Spec, fitted: Fitted, apparent: Tally, count: int) -> Validat
         except (ConvergenceError, InfeasibleError):
             return math.nan, math.nan
         whole = model.fit.rows if formula == model.formula else model.design.rows(formula)
-        own, new = _tally(drawn, summit.coefficients), _tally(whole, summit.coefficients)
+        own, new = (
+            tally_linear(rows, lambda block: block.linear(summit.coefficients)) for rows in (drawn, whole)
+        )
         slope = _slope(formula, own, own=True) - _slope(formula, new)
         return area_under_curve(own) - area_under_curve(new), slope
 
@@ -102,10 +104,6 @@ def _refit(plan: Plan, design: Design, inference: Inference, start: Array | None
     search = Search(plan.formula, plan.rule, design, inference)
     chosen = search.choose()
     return search.formula(chosen), search.summit(chosen)
-
-
-def _tally(rows: Rows, coefficients: Array) -> Tally:
-    return merge([tally(block.linear(coefficients).round(9), block.response) for block in rows])
 
 
 def _slope(formula: Formula, scored: Tally, own: bool = False) -> float:

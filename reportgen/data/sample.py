@@ -48,6 +48,11 @@ class Cells:
             None if self.copies is None else self.copies[chosen],
         )
 
+    @property
+    def multiplicity(self) -> Array:
+        """The copies, or one each where there is no frequency."""
+        return np.ones(len(self)) if self.copies is None else self.copies
+
     def blocks(self) -> list["Cells"]:
         if len(self) <= BLOCK_ROWS:
             return [self]
@@ -101,14 +106,13 @@ class Sample:
     def of(self, entries: Cells) -> "Sample":
         """Other rows of the same variables: a subset, or a resample."""
         events, subjects = map(int, entries.response.sum(axis=1))
-        rows = len(entries) if entries.copies is None else int(entries.copies.sum())
         counts = replace(self.counts, n=subjects, events=events)
         return replace(
             self,
             blocks=entries.blocks(),
             entries=entries,
             counts=counts,
-            entered=rows if self.grouped else subjects,
+            entered=int(entries.multiplicity.sum()) if self.grouped else subjects,
         )
 
     def row_name(self, row: int) -> str:

@@ -44,6 +44,11 @@ class Binomial:
         of_event, of_other = (self.link.derivatives(safe, y * ones, ones, False)[1] for y in (1, 0))
         return of_event * finite, of_other * finite
 
+    def scores(self, linear: Array, response: Array) -> Array:
+        """Each row's: the sum of its subjects'."""
+        (events, trials), (of_event, of_other) = response, self.unit_scores(linear)
+        return np.asarray(events * of_event + (trials - events) * of_other)
+
     def saturated_loglik(self, response: Array) -> float:
         events, trials = response
         others = trials - events

@@ -63,6 +63,11 @@ class Likelihood:
         return np.asarray(sum(parallel_map(of_block, self.rows)))
 
 
+def likelihood_ratio(larger: float, smaller: float) -> float:
+    """From nested models' log-likelihoods. Rounding can leave the larger model a hair below the smaller."""
+    return max(0.0, 2 * (larger - smaller))
+
+
 def weighted_products(columns: Array, weight: Array) -> Array:
     # numpy sees a product with its own transpose, and computes only half of it.
     weighted = columns * np.sqrt(weight)

@@ -10,6 +10,7 @@ from reportgen.engine.basis import NEGLIGIBLE, null_space
 from reportgen.engine.blocks import Rows, combine, view
 from reportgen.engine.failures import InfeasibleError
 from reportgen.engine.fit import Fit, fit_rows
+from reportgen.engine.objective import likelihood_ratio
 from reportgen.engine.solver import Optimum, maximize
 
 
@@ -29,12 +30,11 @@ def restrict(fit: Fit, constraints: Array) -> Statistics:
         if not all(map(fit.is_finite, constraints)):
             rows, _, _ = restricted_rows(fit, constraints)
             held = fit_rows(rows, fit.family, likely_separated=stays_separated(fit, constraints))
-            return Statistics(max(0.0, 2 * (fit.loglik - held.loglik)), math.nan)
+            return Statistics(likelihood_ratio(fit.loglik, held.loglik), math.nan)
         optimum = _restricted_maximum(fit, fit.working(constraints))
     except InfeasibleError:  # The hypothesis makes some observed outcome impossible.
         return Statistics(math.inf, math.nan)
-    # Rounding can leave the larger model a hair below the smaller one.
-    return Statistics(max(0.0, 2 * (fit.optimum.value - optimum.value)), _score(fit, optimum))
+    return Statistics(likelihood_ratio(fit.optimum.value, optimum.value), _score(fit, optimum))
 
 
 def _restricted_maximum(fit: Fit, working: Array) -> Optimum:

@@ -18,8 +18,7 @@ _VERDICTS = ("not assessed", "ok", "small", "failed")
 def checks_table(words: Wording, brief: bool = False) -> Table:
     """A check that could not apply to such a model has no line; one that lacks the data is not assessed."""
     subject, found = words.subject, words.subject.diagnostics
-    few_clusters = any(isinstance(warning, FewClusters) for warning in subject.results.warnings)
-    strained = few_clusters or any(map(subject.has, (FewEvents, Separated, Boundary)))
+    strained = any(map(subject.has, (FewClusters, FewEvents, Separated, Boundary)))
     lines: list[tuple[str, str, Rich]] = [
         ("fit", "failed" if subject.has(Overdispersion) else found.fit.verdict, fit_reading(words))
     ]
@@ -113,7 +112,7 @@ def sample_size_reading(words: Wording) -> Rich:
         separated=subject.has(Separated),
         boundary=subject.has(Boundary),
         clusters=words.inference.clusters and numbers.count(words.inference.clusters),
-        few_clusters=any(isinstance(warning, FewClusters) for warning in subject.results.warnings),
+        few_clusters=subject.has(FewClusters),
     )
 
 

@@ -17,6 +17,7 @@ from matplotlib.ticker import MaxNLocator
 from reportgen.analysis.calibration import CalibrationGroup
 from reportgen.analysis.curves import Curve
 from reportgen.analysis.goodness import BinnedResidual
+from reportgen.analysis.influence import LARGE_RESIDUAL
 from reportgen.report import numbers
 from reportgen.report.forest import scale_for
 from reportgen.report.measures import RATIO
@@ -26,7 +27,6 @@ from reportgen.report.templating import theme
 WIDTH, HEIGHT = 3.35, 2.2  # Inches: half the width of a page's text.
 TEXT_POINTS = 8.5
 LABEL_CHARACTERS = 52
-RESIDUAL_BAND = 2
 LEGEND_CHARACTERS = 12
 _GAP = 2 * "\N{NO-BREAK SPACE}"
 _DASHES = ("-", "--", "-.", ":", (0, (6, 1.5)), (0, (3, 1, 1, 1, 1, 1)))
@@ -135,7 +135,7 @@ def scatter(
     def draw(axes: Axes) -> None:
         known = [value for value in y if math.isfinite(value)]
         if banded:
-            axes.axhspan(-RESIDUAL_BAND, RESIDUAL_BAND, color=theme()["shade"], linewidth=0)
+            axes.axhspan(-LARGE_RESIDUAL, LARGE_RESIDUAL, color=theme()["shade"], linewidth=0)
             axes.set_ylim(1.1 * min([-2.5, *known]), 1.1 * max([2.5, *known]))
         axes.axhline(0, color=theme()["rule"], linewidth=0.6)
         _dots(axes, x, y, size=4 if len(x) <= 40 else 2.2)

@@ -68,10 +68,10 @@ def interpretation(
 
 def _caveats(words: Wording, brief: bool) -> list[Rich]:
     subject, sentences = words.subject, []
-    for warning in subject.results.warnings:
-        if isinstance(warning, Separated) and warning.model == subject.results.final and not brief:
+    for warning in subject.cautions():
+        if isinstance(warning, Separated) and not brief:
             sentences.append(_separation(words, warning))
-        elif isinstance(warning, Aliased) and warning.model == subject.results.final and not brief:
+        elif isinstance(warning, Aliased) and not brief:
             absent = [
                 words.names.variable(name) for name, effect in subject.effects.items() if effect.left_out
             ]
@@ -96,10 +96,8 @@ def _caveats(words: Wording, brief: bool) -> list[Rich]:
 
 def _doubts(words: Wording) -> list[str]:
     subject, doubts = words.subject, []
-    for warning in subject.results.warnings:
+    for warning in subject.cautions():
         facts: dict[str, object] = {}
-        if getattr(warning, "model", subject.results.final) != subject.results.final:
-            continue
         match warning:
             case MissingRows() if (
                 share := max(warning.share, warning.share_of_subjects)

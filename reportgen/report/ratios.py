@@ -40,7 +40,7 @@ def ratio_table(words: Wording, model: str, most_rows: float = math.inf, caption
     columns = [
         words.column("", "text"),
         TableColumn(words.say("estimates.counts"), "number"),
-        TableColumn(plain(measure.words["heading"]), "number"),
+        words.measure_column(measure),
         words.column("interval", "label"),
         TableColumn(words.word("forest"), "forest", scale.axis()),
         words.column("p"),

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from reportgen.analysis.cautions import OfModel
+from reportgen.analysis.cautions import Caution, OfSample
 from reportgen.analysis.diagnostics import Diagnostics
 from reportgen.analysis.effects import Effect
 from reportgen.analysis.results import Exhibits, Json, Results, to_json
@@ -34,12 +34,13 @@ class Subject:
     def diagnostics(self) -> Diagnostics:
         return self.results.diagnostics
 
-    def has(self, kind: type[OfModel], model: str | None = None) -> bool:
-        """Whether there is such a warning about the model, by default the final one."""
-        return any(
-            isinstance(found, kind) and found.model == (model or self.results.final)
-            for found in self.results.warnings
-        )
+    def cautions(self, model: str | None = None) -> list[Caution]:
+        """The warnings about the sample and one model, by default the final one."""
+        name = model or self.results.final
+        return [one for one in self.results.warnings if isinstance(one, OfSample) or one.model == name]
+
+    def has(self, kind: type[Caution], model: str | None = None) -> bool:
+        return any(isinstance(one, kind) for one in self.cautions(model))
 
     @property
     def has_risks(self) -> bool:

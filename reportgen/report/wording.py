@@ -84,6 +84,9 @@ class Wording:
     def column(self, key: str, holds: Literal["text", "label", "number"] = "number") -> TableColumn:
         return TableColumn(self.word(key) if key else (), holds)
 
+    def measure_column(self, measure: Measure) -> TableColumn:
+        return TableColumn(plain(measure.words["heading"]), "number")
+
     def interval(self, interval: Interval | None, measure: Measure) -> tuple[str, Rich]:
         """Two cells of a table: the estimate, and its limits."""
         return self.cells(*measure.interval(interval)) if interval else ("", ())

@@ -7,7 +7,7 @@ from reportgen.analysis.estimates import TestedModel
 from reportgen.analysis.inference import Interval
 from reportgen.analysis.predictions import NamedContrast, Prediction
 from reportgen.report import numbers
-from reportgen.report.document import Figures, Paragraph, Rich, Table, TableColumn, joined, plain, styled
+from reportgen.report.document import Figures, Paragraph, Rich, Table, joined, plain, styled
 from reportgen.report.figures import Gallery
 from reportgen.report.measures import PLAIN, POINTS, RATIO
 from reportgen.report.names import capitalized, quoted
@@ -200,7 +200,7 @@ def _contrasts(words: Wording) -> Section:
         columns = [
             words.column("", "text"),
             words.column("comparison", "text"),
-            TableColumn(plain(words.measure.words["heading"]), "number"),
+            words.measure_column(words.measure),
             words.column("interval", "label"),
             words.column("", "label"),
         ]

@@ -3,7 +3,7 @@
 from reportgen.analysis.influence import LARGE_RESIDUAL
 from reportgen.report import numbers
 from reportgen.report.checks import influence_reading, omission
-from reportgen.report.document import Figures, Paragraph, Table, TableColumn, joined, plain, text_of
+from reportgen.report.document import Figures, Paragraph, Table, joined, text_of
 from reportgen.report.figures import Gallery
 from reportgen.report.names import shortened
 from reportgen.report.ratios import contrast_label
@@ -83,7 +83,7 @@ def _deletions_table(words: Wording) -> Table | None:
         rows.append(row(shortened(cell, LONGEST_NAME), estimate, numbers.fixed(deletion.largest_shift, 2)))
     columns = [
         words.column("left_out", "text"),
-        TableColumn(plain(words.measure.words["heading"]), "number"),
+        words.measure_column(words.measure),
         words.column("shift"),
     ]
     caption = words.say(

@@ -5,7 +5,7 @@ import math
 from reportgen.analysis.cautions import FEWEST_CLUSTERS
 from reportgen.analysis.inference import Interval
 from reportgen.report import numbers
-from reportgen.report.document import Paragraph, Rich, TableColumn, joined, plain, text_of
+from reportgen.report.document import Paragraph, Rich, joined, plain, text_of
 from reportgen.report.figures import Gallery
 from reportgen.report.names import capitalized, quoted
 from reportgen.report.ratios import contrast_label
@@ -68,7 +68,7 @@ def sensitivity(words: Wording, _: Gallery) -> Section:
         ]
     columns = [
         words.column("", "text"),
-        TableColumn(plain(words.measure.words["heading"]), "number"),
+        words.measure_column(words.measure),
         words.column("interval", "label"),
     ]
     note = words.say("influence.sensitivity_note", omitted=max(len(labels) - MOST_CONTRASTS, 0))
