@@ -29,7 +29,7 @@ class CellBlock:
     def leverage(self, fit: Fit) -> Array:
         if fit.on_boundary:
             return np.full(len(self.rows), np.nan)
-        return fit.family.information(self.linear, self.response) * variances(fit, self.columns)
+        return fit.family.information(self.linear, self.response) * fit.variances(self.columns)
 
 
 @dataclass(frozen=True)
@@ -95,13 +95,6 @@ def fit_cells(model: Model) -> FitCells:
     starts = range(0, len(linear), BLOCK_ROWS)
     merged = [CellBlock(*(part[..., start : start + BLOCK_ROWS] for part in parts)) for start in starts]  # type: ignore[arg-type]
     return FitCells(model, merged, pooled=bool((probability * complement - variance > 1e-10).any()))
-
-
-def variances(fit: Fit, columns: Array) -> Array:
-    """Of each row's linear predictor, under the model."""
-    basis = fit.finite.basis
-    working = basis.matrix.T @ columns if basis.rotated or basis.aliased.any() else columns
-    return np.asarray(np.einsum("ij,ij->j", fit.covariance @ working, working))
 
 
 def _own(model: Model, cells: Cells) -> CellBlock:

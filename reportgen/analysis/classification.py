@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis.cells import variances
 from reportgen.analysis.models import Model
 from reportgen.arrays import Array
 from reportgen.engine.blocks import Block
@@ -45,7 +44,7 @@ def classify(model: Model, written: Sequence[str]) -> dict[str, Classification]:
         linear, (events, trials) = fit.linear_predictor(block), block.response
         judged = [linear, linear]
         if stepped:
-            variance, (of_event, of_other) = variances(fit, block.columns), family.unit_scores(linear)
+            variance, (of_event, of_other) = fit.variances(block.columns), family.unit_scores(linear)
             reach = variance / np.maximum(1 + of_event * of_other * variance, 1e-12)
             judged += [linear - of_event * reach, linear - of_other * reach]
         weights = [events, trials - events] * 2

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.analysis.cells import FitCells, variances
+from reportgen.analysis.cells import FitCells
 from reportgen.analysis.influence import LARGE_RESIDUAL, Measures
 from reportgen.analysis.models import Model
 from reportgen.arrays import Array
@@ -82,5 +82,5 @@ def _clustering(model: Model, watched: Array, errors: Array) -> float:
     """How many times wider the clusters make the errors, and so, roughly, the residuals of large cells."""
     if not model.clusters:
         return 1.0
-    independent = np.sqrt(variances(model.fit, watched.T))
+    independent = np.sqrt(model.fit.variances(watched.T))
     return float(np.fmax.reduce(errors / independent, initial=1.0))

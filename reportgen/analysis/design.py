@@ -1,6 +1,6 @@
 """A study's design columns, each made once for all the models that hold it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from weakref import WeakValueDictionary
 
@@ -104,10 +104,11 @@ def factors(sample: Sample) -> dict[str, Coding]:
     }
 
 
-def splines(terms: Terms, sample: Sample) -> dict[str, Coding]:
+def splines(terms: Terms, sample: Sample, known: Container[str]) -> dict[str, Coding]:
+    """Those not yet `known`: placing knots sorts a whole column, and they are the same in every model."""
     found: dict[str, Coding] = {}
     for name, predictor in terms.predictors.items():
-        if df := spline_df(predictor):
+        if name not in known and (df := spline_df(predictor)):
             tally = tally_variable(sample, name)
             if len(knots := quantile_knots(tally, df)) <= df or len(tally.values) <= df:
                 raise Mistake(

@@ -48,7 +48,7 @@ def fit_models(spec: Spec, document: Document, sample: Sample) -> Fitted:
     problems, codings, plans = Problems(), factors(sample), {}
     for name, terms in sample.terms.items():
         with problems.at(document.place("models", name)):
-            codings |= splines(terms, sample)
+            codings |= splines(terms, sample, known=codings)
             family = Binomial(LINKS[spec.models[name].link])
             if not (spec.has_risks or family.is_canonical):
                 raise Mistake("a case-control study can estimate only odds ratios. Use the logit link.")

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.analysis.cells import variances
 from reportgen.analysis.inference import UNDEFINED, Interval
 from reportgen.analysis.scales import SCALES
 from reportgen.analysis.variables import ModelVariables
@@ -18,7 +17,6 @@ from reportgen.engine.basis import is_orthogonal
 from reportgen.engine.binomial import TOUCHING
 from reportgen.engine.blocks import Block
 from reportgen.errors import Mistake, listing
-from reportgen.parallel import parallel_map
 from reportgen.spec.schema import ContrastSpec, Spec
 
 STEP = 1e-5  # In standard deviations.
@@ -173,5 +171,4 @@ def _is_observed(scenario: Scenario, variables: ModelVariables) -> bool:
 def _is_remote(point: Block, variables: ModelVariables) -> bool:
     """Each value may be usual and their combination not: it then lies beyond every subject's leverage."""
     fit = variables.model.fit
-    furthest = max(parallel_map(lambda block: float(variances(fit, block.columns).max()), fit.rows))
-    return bool(variances(fit, point.columns)[0] > furthest * (1 + 1e-6))
+    return bool(fit.variances(point.columns)[0] > fit.greatest_variance * (1 + 1e-6))

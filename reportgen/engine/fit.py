@@ -84,6 +84,17 @@ class Fit:
         values, vectors = np.linalg.eigh(self.covariance / scale / scale[:, None])
         return np.asarray(scale[:, None] * vectors * np.sqrt(np.maximum(values, 1e-30)))
 
+    def variances(self, columns: Array) -> Array:
+        """Of each row's linear predictor, under the model."""
+        basis = self.finite.basis
+        working = basis.matrix.T @ columns if basis.rotated or basis.aliased.any() else columns
+        return np.asarray(np.einsum("ij,ij->j", self.covariance @ working, working))
+
+    @cached_property
+    def greatest_variance(self) -> float:
+        """Among the fitted rows."""
+        return max(parallel_map(lambda block: float(self.variances(block.columns).max()), self.rows))
+
     @cached_property
     def _held_directions(self) -> Array:
         """Those in which the rows on a bound stop the estimates; orthonormal, in units of the covariance."""
