@@ -9,18 +9,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reportgen.analysis.fitting import fit_models
-from reportgen.analysis.questions import answer_questions
-from reportgen.analysis.results import to_json
+from reportgen.analysis.questions import answer_plans, answer_questions
+from reportgen.analysis.results import PlanResults, to_json
 from reportgen.data.loading import load_sample
 from reportgen.data.opening import open_source
 from reportgen.data.source import Source
 from reportgen.errors import located
 from reportgen.parallel import single_threaded_blas
 from reportgen.report.files import replace_files
-from reportgen.report.subject import Subject, fill_introduction
+from reportgen.report.subject import PlanSubject, Subject, fill_introduction
 from reportgen.reproduce.provenance import record_provenance
 from reportgen.spec.document import document_from_mapping, read_document
-from reportgen.spec.validation import validate
+from reportgen.spec.validation import is_planning, validate, validate_planning
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,7 +33,7 @@ class Study:
     """An analysed spec. In a notebook it shows as its summary page."""
 
     name: str
-    _subject: Subject
+    _subject: Subject | PlanSubject
 
     @cached_property
     def results(self) -> dict[str, Any]:
@@ -65,6 +65,8 @@ class Study:
 
     def __repr__(self) -> str:
         results = self._subject.results
+        if isinstance(results, PlanResults):
+            return f"<Study {self.name!r}: plans {', '.join(map(repr, results.power))}>"
         return f"<Study {self.name!r}: {results.sample.n:,} subjects, final model {results.final!r}>"
 
 
@@ -75,6 +77,15 @@ def analyze(spec: str | os.PathLike[str] | Mapping[str, object], data: "pd.DataF
     """
     path = None if isinstance(spec, Mapping) else Path(spec)
     document = document_from_mapping(spec) if isinstance(spec, Mapping) else read_document(Path(spec))
+    name, spec_file = path.stem if path and path.stem.strip(".") else "study", path.name if path else None
+    if is_planning(document):
+        planning = validate_planning(document)
+        plans, curves = answer_plans(planning, document, record_provenance(document, None))
+        return Study(
+            name,
+            PlanSubject(planning, plans, curves, fill_introduction(planning, document, plans), spec_file),
+        )
+
     typed, source = open_source(validate(document), _frame_source(data))
     with single_threaded_blas(), located(document.place("models")):
         sample = load_sample(typed, document, source)
@@ -82,8 +93,7 @@ def analyze(spec: str | os.PathLike[str] | Mapping[str, object], data: "pd.DataF
         results, exhibits = answer_questions(typed, document, fitted, record_provenance(document, source))
     introduction = fill_introduction(typed, document, results)
     data_file = Path(source.name).name if data is None else None
-    subject = Subject(typed, results, exhibits, introduction, path.name if path else None, data_file)
-    return Study(path.stem if path and path.stem.strip(".") else "study", subject)
+    return Study(name, Subject(typed, results, exhibits, introduction, spec_file, data_file))
 
 
 def _frame_source(data: "pd.DataFrame | None") -> Source | None:

@@ -53,7 +53,9 @@ class Regression:
     def __repr__(self) -> str:
         missing = self.sample.dropped.missing
         left_out = f" ({missing:,} rows with missing values left out)" if missing else ""
-        kind = f"{self._model.formula.family.link.name} link, {self.errors} errors"
+        formula = self._model.formula
+        method = "" if formula.method.name == "ml" else f"{formula.method.name}, "
+        kind = f"{method}{formula.family.link.name} link, {self.errors} errors"
         return f"Binomial regression ({kind}) on {self.sample.n:,} subjects{left_out}\n{self.coefficients}"
 
 
@@ -66,6 +68,8 @@ def fit(
     frequency: str | None = None,
     link: str = "logit",
     offset: str | None = None,
+    method: str = "ml",
+    strata: str | None = None,
     errors: str | Mapping[str, str] = "auto",
 ) -> Regression:
     """Fit `"y ~ a + b"`. The left side is the event or, given `trials`, the number of events.
@@ -74,11 +78,19 @@ def fit(
     """
     with located(Place("formula")):
         left, terms = parse_formula(formula)
+    given = {
+        "terms": terms,
+        "family": family,
+        "link": link,
+        "offset": offset,
+        "method": method,
+        "strata": strata,
+    }
     document = document_from_mapping(
         {
             "data": {"frequency": frequency},
             "response": {"events": left, "trials": trials} if trials else {"event": left},
-            "models": {"fit": {"terms": terms, "family": family, "link": link, "offset": offset}},
+            "models": {"fit": given},
             "inference": {"errors": errors},
         }
     )

@@ -19,6 +19,7 @@ from reportgen.engine.binomial import Binomial
 from reportgen.engine.blocks import Block
 from reportgen.engine.failures import ConvergenceError
 from reportgen.engine.fit import pose
+from reportgen.engine.method import Method
 from reportgen.engine.solver import maximize
 
 CHI_SQUARE = 3.841458820694124
@@ -95,7 +96,7 @@ def test_derivatives_equal_finite_differences(seed):
     random = np.random.default_rng(seed)
     trials = random.integers(1, 9, 12)
     rows = [Block(random.normal(size=(3, 12)), np.array([random.binomial(trials, 0.4), trials], float))]
-    likelihood, at, step = pose(rows, Binomial()).likelihood, random.normal(size=3), 1e-5
+    likelihood, at, step = pose(rows, Method(Binomial())).likelihood, random.normal(size=3), 1e-5
     pairs = [(likelihood.at(at + move, False), likelihood.at(at - move, False)) for move in step * np.eye(3)]
     point = likelihood.at(at, True)
     assert point.gradient == approx([(up.value - down.value) / (2 * step) for up, down in pairs], abs=1e-6)
@@ -108,7 +109,7 @@ def test_the_solver_raises_rather_than_stop_short():
     frame = simulate(50)
     rows = [Block(np.array([np.ones(50), frame.x]), np.array([frame.y, np.ones(50)]))]
     with pytest.raises(ConvergenceError):
-        maximize(pose(rows, Binomial()).likelihood, np.zeros(2), max_steps=2)
+        maximize(pose(rows, Method(Binomial())).likelihood, np.zeros(2), max_steps=2)
 
 
 def test_a_raw_cubic_in_the_year_is_the_centred_cubic():

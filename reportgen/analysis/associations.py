@@ -44,6 +44,6 @@ def _against(variables: ModelVariables, design: Callable[[Cells], Array]) -> Mod
     if not all(parallel_map(lambda block: bool(np.isfinite(block.columns).all()), rows)):
         return NO_TEST
     try:
-        return nested_test(model, fit_rows(rows, formula.family)) or NO_TEST
+        return nested_test(model, fit_rows(rows, formula.method)) or NO_TEST
     except InfeasibleError:
         return NO_TEST

@@ -1,15 +1,19 @@
 """What must the reader be warned of? Each warning is a value, with the code that results.json gives it."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from reportgen.analysis.exact import ExactTest
 from reportgen.analysis.models import Model
-from reportgen.arrays import Array, Mask
+from reportgen.analysis.separating import Causes, find_causes
+from reportgen.analysis.sets import count_informative
 from reportgen.data.sample import Sample
-from reportgen.engine.blocks import Block
+from reportgen.engine.failures import ConvergenceError
+from reportgen.engine.method import Method
 from reportgen.parallel import parallel_map
 
 FEWEST_CLUSTERS = 30
@@ -20,8 +24,24 @@ EVENTS_PER_SLOPE = 10
 class Separated:
     code: str = field(default="separation", init=False)
     model: str
-    coefficients: tuple[str, ...]
-    subjects: int  # Those whose outcome is predicted perfectly.
+    causes: Causes
+
+
+@dataclass(frozen=True)
+class FiniteByPenalty:
+    """A Firth fit that would be separated without its penalty."""
+
+    code: str = field(default="finite_by_penalty", init=False)
+    model: str
+    causes: Causes
+
+
+@dataclass(frozen=True)
+class UninformativeSets:
+    code: str = field(default="uninformative_sets", init=False)
+    model: str
+    sets: int  # Those with one outcome.
+    subjects: int
 
 
 @dataclass(frozen=True)
@@ -99,8 +119,31 @@ class Extrapolation:
     names: tuple[str, ...]  # Of predictions and contrasts.
 
 
-OfSample = MissingRows | PooledOutcome | FewClusters | Extrapolation
-OfModel = Separated | Aliased | Boundary | FewEvents | LackOfFit | Overdispersion | Nonlinear | Influential
+@dataclass(frozen=True)
+class Degenerate:
+    code: str = field(default="degenerate", init=False)
+    names: tuple[str, ...]  # Of exact tests whose statistic can take only its observed value.
+
+
+@dataclass(frozen=True)
+class TooLarge:
+    code: str = field(default="exact_too_large", init=False)
+    names: tuple[str, ...]
+
+
+OfSample = Degenerate | TooLarge | MissingRows | PooledOutcome | FewClusters | Extrapolation
+OfModel = (
+    Separated
+    | FiniteByPenalty
+    | UninformativeSets
+    | Aliased
+    | Boundary
+    | FewEvents
+    | LackOfFit
+    | Overdispersion
+    | Nonlinear
+    | Influential
+)
 Caution = OfSample | OfModel
 
 
@@ -112,13 +155,18 @@ class SampleSize:
 
 
 def sample_size(model: Model) -> SampleSize:
+    if model.formula.strata:
+        return _per_slope(count_informative(model.fit.rows).rarer_outcome, model.fit.rank)
     counts, terms = model.sample.counts, model.formula.terms
     rarer = min(counts.events, counts.n - counts.events)
     # In `0 + g` the factor's columns stand in for the intercept.
     constant = terms.intercept or any(
         len(term) == 1 and model.sample.variables[term[0]].levels for term in terms.terms
     )
-    slopes = model.fit.rank - constant
+    return _per_slope(rarer, model.fit.rank - constant)
+
+
+def _per_slope(rarer: int, slopes: int) -> SampleSize:
     return SampleSize(rarer, slopes, rarer / slopes if slopes else math.inf)
 
 
@@ -135,27 +183,34 @@ def sample_cautions(sample: Sample) -> list[Caution]:
     return cautions
 
 
+def exact_cautions(tests: Mapping[str, ExactTest]) -> list[Caution]:
+    degenerate = tuple(name for name, test in tests.items() if test.statistic and test.statistic.points == 1)
+    too_large = tuple(name for name, test in tests.items() if not test.statistic)
+    return [caution for caution in (Degenerate(degenerate), TooLarge(too_large)) if caution.names]
+
+
 def model_cautions(name: str, model: Model) -> list[Caution]:
-    fit, columns = model.fit, model.formula.columns
-
-    def subjects(among: Callable[[Array], Mask]) -> int:
-        def of_block(block: Block) -> float:
-            return float(block.response[1] @ among(fit.linear_predictor(block)))
-
-        return int(sum(parallel_map(of_block, fit.rows)))
-
+    fit, formula = model.fit, model.formula
     cautions: list[Caution] = []
     if fit.separation:
-        unbounded = [
-            index
-            for index in np.flatnonzero(~fit.aliased).tolist()
-            if not fit.is_finite(model.formula.unit(index))
-        ]
-        cautions.append(
-            Separated(name, tuple(columns[index].name for index in unbounded), subjects(np.isinf))
-        )
+        cautions.append(Separated(name, find_causes(model)))
+    if fit.method.is_penalized:
+        with suppress(ConvergenceError):
+            if (plain := model.relative(replace(formula, method=Method(formula.family)))).fit.separation:
+                cautions.append(FiniteByPenalty(name, find_causes(plain)))
     if fit.aliased.any():
-        cautions.append(Aliased(name, tuple(columns[index].name for index in np.flatnonzero(fit.aliased))))
+        cautions.append(
+            Aliased(name, tuple(formula.columns[index].name for index in np.flatnonzero(fit.aliased)))
+        )
     if fit.on_boundary:
-        cautions.append(Boundary(name, subjects(fit.family.touches)))
+        touching = parallel_map(
+            lambda block: block.response[1] @ fit.family.touches(fit.linear_predictor(block)), fit.rows
+        )
+        cautions.append(Boundary(name, int(sum(touching))))
+    if formula.strata:
+        used, sample = count_informative(fit.rows), model.sample
+        if idle := sample.counts.n - used.subjects:
+            cautions.append(
+                UninformativeSets(name, int(formula.sets(sample.entries).max()) + 1 - used.sets, idle)
+            )
     return cautions

@@ -2,20 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
 from reportgen.analysis.design import Design
+from reportgen.analysis.judged import Judged, Summary
 from reportgen.analysis.models import Model
 from reportgen.analysis.tally import sum_by
-from reportgen.arrays import Array, Indices
-from reportgen.data.sample import BLOCK_ROWS, FIT_CELL, Cells
+from reportgen.arrays import BLOCK_ROWS, Array, Indices
+from reportgen.data.sample import FIT_CELL, Cells
 from reportgen.engine.blocks import Block, Rows, view
 from reportgen.engine.fit import Fit
 from reportgen.parallel import parallel_map
-
-Summary = TypeVar("Summary")
 
 
 @dataclass(frozen=True)
@@ -31,6 +29,20 @@ class CellBlock:
             return np.full(len(self.rows), np.nan)
         return fit.family.information(self.linear, self.response) * fit.variances(self.columns)
 
+    def judged(self, model: Model) -> Judged:
+        family, leverage = model.formula.family, np.minimum(self.leverage(model.fit), 1)
+        pearson, deviance = family.residuals(self.linear, self.response)
+        return Judged(
+            rows=self.rows,
+            sizes=self.response[1],
+            fitted=family.mean(self.linear)[0],
+            pearson=pearson,
+            deviance=deviance,
+            leverage=leverage,
+            displacement=pearson**2 * leverage,
+            scores=self.columns * family.scores(self.linear, self.response),
+        )
+
 
 @dataclass(frozen=True)
 class FitCells:
@@ -42,6 +54,12 @@ class FitCells:
         if self.merged is not None:
             return parallel_map(summarize, self.merged)
         return parallel_map(lambda cells: summarize(_own(self.model, cells)), self.model.sample.blocks)
+
+    def judge(self, summarize: Callable[[Judged], Summary]) -> list[Summary]:
+        return self.map(lambda block: summarize(block.judged(self.model)))
+
+    def name(self, row: int) -> str:
+        return self.model.sample.row_name(row)
 
     def __len__(self) -> int:
         return sum(len(block.rows) for block in self.merged or self.model.sample.blocks)

@@ -54,8 +54,10 @@ def analysis_of_deviance(
 def compare(first: Model, second: Model, before: ModelSummary, after: ModelSummary) -> Comparison:
     """Agresti (2007), section 5.1.4."""
     deltas = after.aic - before.aic, after.bic - before.bic
+    if before.strata != after.strata:
+        deltas = math.nan, math.nan
     smaller, larger = sorted((first, second), key=lambda model: model.fit.rank)
-    alike = (first.formula.family, first.formula.offset) == (second.formula.family, second.formula.offset)
+    alike = first.formula.is_like(second.formula)
     if alike and (test := nested_test(larger, smaller.fit, known=larger.formula.holds(smaller.formula))):
         return Comparison(test.statistic, test.df, test.p, test.df_denominator, *deltas)
     return Comparison(math.nan, None, math.nan, None, *deltas)

@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.analysis.cells import FitCells
 from reportgen.analysis.influence import LARGE_RESIDUAL, Measures
+from reportgen.analysis.judged import Units
 from reportgen.analysis.models import Model
 from reportgen.arrays import Array
 from reportgen.engine.deletion import estimates_without
@@ -35,7 +35,7 @@ class Deletions:
 
 
 def refit_without(
-    cells: FitCells, weightiest: Sequence[Measures], watched: Array
+    cells: Units, weightiest: Sequence[Measures], watched: Array
 ) -> tuple[Deletions, dict[str, list[float]], int]:
     """Also returns the watched estimates without each cell, and which of them the worst cell moves most."""
     model = cells.model
@@ -52,7 +52,7 @@ def refit_without(
 
     without, estimates, swayed, most_moved = {}, {}, {}, {}
     for cell, found in zip(weightiest, tracked_map("Refits", refit, weightiest, model.is_large), strict=True):
-        name = model.sample.row_name(cell.row - 1)
+        name = cells.name(cell.row - 1)
         estimates[name] = found[: len(watched)]
         moves = np.abs(estimates[name] - full)
         shift = float(np.fmax.reduce(moves / errors, initial=math.nan))

@@ -8,10 +8,11 @@ import numpy as np
 
 from reportgen.analysis.tally import Tally, tally_variable
 from reportgen.arrays import Array, Mask
-from reportgen.data.sample import Cells, Sample
+from reportgen.data.sample import Cells, Sample, set_column
 from reportgen.engine.binomial import Binomial
 from reportgen.engine.blocks import Block, Rows, view
 from reportgen.engine.design import Coding, DesignColumn, Factor, code_terms, column_values, stack
+from reportgen.engine.method import Method
 from reportgen.engine.splines import Spline
 from reportgen.errors import Mistake
 from reportgen.language.terms import Terms, spline_df
@@ -26,14 +27,31 @@ class Formula:
 
     terms: Terms
     columns: tuple[DesignColumn, ...]
-    family: Binomial
+    method: Method[Binomial]
     offset: str | None  # The column that holds it.
+    strata: str | None
+
+    @property
+    def family(self) -> Binomial:
+        return self.method.family
+
+    def is_like(self, other: "Formula") -> bool:
+        """Whether they can differ only in their columns."""
+        return (self.method, self.offset, self.strata) == (other.method, other.offset, other.strata)
+
+    def sets(self, cells: Cells) -> Array:
+        return cells.columns[set_column(str(self.strata))].values
 
     def block(self, cells: Cells) -> Block:
         return self.with_matrix(cells, design_matrix(self.columns, cells))
 
     def with_matrix(self, cells: Cells, matrix: Array) -> Block:
-        return Block(matrix, cells.response, cells.columns[self.offset].values if self.offset else 0.0)
+        response = (
+            np.vstack([cells.response, self.sets(cells), cells.multiplicity])
+            if self.strata
+            else cells.response
+        )
+        return Block(matrix, response, cells.columns[self.offset].values if self.offset else 0.0)
 
     def unit(self, column: int) -> Array:
         """The combination that picks one coefficient."""
@@ -69,13 +87,16 @@ class Design:
 
     def recoded(self, formula: Formula, terms: Terms | None = None) -> Formula:
         terms = terms or formula.terms
-        return replace(formula, terms=terms, columns=code_terms(terms, self.codings))
+        columns = code_terms(terms, self.codings)
+        return replace(formula, terms=terms, columns=columns[1:] if formula.strata else columns)
 
     def rows(self, formula: Formula) -> Rows:
         made, blocks = [self._column(column) for column in formula.columns], self.sample.blocks
         rows = view(
             range(len(blocks)),
-            lambda index: formula.with_matrix(blocks[index], stack([column[index] for column in made])),
+            lambda index: formula.with_matrix(
+                blocks[index], stack([column[index] for column in made], len(blocks[index]))
+            ),
         )
         return self.stored(rows, formula)
 
@@ -125,7 +146,7 @@ def quantile_knots(tally: Tally, df: int) -> Sequence[float]:
 
 
 def design_matrix(columns: Sequence[DesignColumn], cells: Cells) -> Array:
-    return stack([_values(column, cells) for column in columns])
+    return stack([_values(column, cells) for column in columns], len(cells))
 
 
 def _values(column: DesignColumn, cells: Cells) -> Array | Mask:

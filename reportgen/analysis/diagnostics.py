@@ -1,5 +1,6 @@
 """Every check of the final model that applies, and the reason for each that does not."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -16,8 +17,9 @@ from reportgen.analysis.discrimination import Roc, area_with_interval, roc_curve
 from reportgen.analysis.dispersion import Dispersion
 from reportgen.analysis.effects import Effect
 from reportgen.analysis.fitting import Fitted
-from reportgen.analysis.goodness import BinnedResidual, Goodness, assess_fit, binned_residuals
+from reportgen.analysis.goodness import BinnedResidual, Goodness, assess_fit, binned_residuals, not_assessed
 from reportgen.analysis.influence import Flagged, Influence, find_influence
+from reportgen.analysis.judged import Units
 from reportgen.analysis.linearity import (
     EVENTS_PER_BAND,
     Bend,
@@ -27,10 +29,13 @@ from reportgen.analysis.linearity import (
     default_breaks,
 )
 from reportgen.analysis.models import Model
-from reportgen.analysis.tally import tally_linear
+from reportgen.analysis.set_cells import SetCells
+from reportgen.analysis.sets import tally_within_sets
+from reportgen.analysis.tally import Tally, tally_linear
 from reportgen.analysis.validation import Validation, validate
 from reportgen.analysis.variables import ModelVariables
 from reportgen.data.columns import spelled_as_in_models
+from reportgen.data.sample import FIT_CELL
 from reportgen.errors import Mistake, Problems, located, suggest
 from reportgen.spec.document import Document
 from reportgen.spec.schema import Spec
@@ -39,6 +44,8 @@ MOST_PARTITIONS = 2
 
 Reason = Literal[
     "case_control",
+    "conditional",
+    "few_sets",
     "no_predictors",
     "single_subjects",
     "saturated",
@@ -51,6 +58,8 @@ Reason = Literal[
 ]
 _REFUSALS: dict[Reason, str] = {
     "case_control": "a case-control study gives no probabilities",
+    "conditional": "a conditional fit gives no probabilities",
+    "few_sets": "fewer than two sets bear on the finite estimates of the final model",
     "no_predictors": "the final model has no predictors",
     "single_subjects": "single yes-or-no outcomes cannot show it: that needs rows of events and trials",
     "saturated": "the final model has a parameter for every cell",
@@ -101,10 +110,9 @@ def diagnose(
     """`effects` has every variable, in order of interest; the finding rests on the `leading` ones."""
     model, options = variables.model, spec.diagnostics
     family, level, groups = model.formula.family, model.inference.level, options.fit.groups
-    tally = tally_linear(model.fit.rows, model.fit.linear_predictor)
-    cells, size = fit_cells(model), cautions.sample_size(model)
+    size, is_conditional = cautions.sample_size(model), model.fit.method.is_conditional
     with located(document.place("diagnostics", "fit", "by")):
-        goodness = assess_fit(cells, tally, groups)
+        cells, tally, goodness = _by_set(model) if is_conditional else _by_cell(model, groups)
     numbers = [name for name, effect in effects.items() if effect.shape != "levels" and not effect.left_out]
     lines = [
         name for name in numbers if effects[name].shape == "slope" and len(variables.tally(name).values) > 2
@@ -141,14 +149,29 @@ def diagnose(
         sample_size=size,
         influence={} if goodness.verdict == "saturated" else influence.flagged,
         deletions=deletions,
-        roc=area_with_interval(tally, level),
+        roc=Roc(math.nan, math.nan, math.nan) if is_conditional else area_with_interval(tally, level),
         classification={} if "classification" in omitted else classify(model, options.classification.cutoffs),
         calibration=None if "calibration" in omitted else calibrate(family, tally, groups, level),
         validation=validation,
         omitted=omitted,
     )
-    binned = binned_residuals(family, tally, groups, level)
-    return found, DiagnosticExhibits(binned, influence, tuple(watched), without, most_moved, roc_curve(tally))
+    binned, roc = (
+        ((), ()) if is_conditional else (binned_residuals(family, tally, groups, level), roc_curve(tally))
+    )
+    return found, DiagnosticExhibits(binned, influence, tuple(watched), without, most_moved, roc)
+
+
+def _by_cell(model: Model, groups: int) -> tuple[Units, Tally, Goodness]:
+    cells, fitted = fit_cells(model), tally_linear(model.fit.rows, model.fit.linear_predictor)
+    return cells, fitted, assess_fit(cells, fitted, groups)
+
+
+def _by_set(model: Model) -> tuple[Units, Tally, Goodness]:
+    if FIT_CELL in model.sample.entries.columns:
+        raise Mistake(f"this cannot apply, since {_REFUSALS['conditional']}. Remove it.")
+    sets, fit = SetCells(model), model.fit
+    fitted = tally_within_sets(fit)
+    return sets, fitted, not_assessed(len(sets))
 
 
 def diagnostic_cautions(name: str, model: Model, found: Diagnostics) -> list[cautions.Caution]:
@@ -174,7 +197,9 @@ def _omissions(
 ) -> dict[str, Reason]:
     fit, terms = model.fit, model.formula.terms
     holds: dict[Reason, bool] = {
-        "case_control": not spec.has_risks,
+        "case_control": spec.design == "case-control",
+        "conditional": fit.method.is_conditional,
+        "few_sets": fit.method.is_conditional and (goodness.cells < 2 or not fit.finite.basis.rank),
         "no_predictors": not terms.terms and not model.formula.offset,
         "single_subjects": not model.sample.grouped or model.sample.counts.n == model.sample.entered,
         "saturated": goodness.verdict == "saturated",
@@ -182,7 +207,7 @@ def _omissions(
         "boundary": fit.on_boundary,
         "no_line": not lines,
         "few_events": size.rarer_outcome < EVENTS_PER_BAND,
-        "one_term": len(terms.terms) < 2 or fit.rank < 3,
+        "one_term": len(terms.terms) < 2 or size.slopes < 2,
         "no_intercept": not terms.intercept,
     }
     obstacles: dict[str, list[Reason]] = {
@@ -191,10 +216,10 @@ def _omissions(
         else ["single_subjects", "saturated"],
         "linearity": ["no_line", "few_events"],
         "collinearity": ["one_term", "no_intercept", "separation", "boundary"],
-        "influence": ["saturated", "boundary"],
-        "roc": ["no_predictors"],
-        "classification": ["case_control", "no_predictors"],
-        "calibration": ["case_control", "no_predictors"],
+        "influence": ["saturated", "boundary", "few_sets"],
+        "roc": ["conditional", "no_predictors"],
+        "classification": ["conditional", "case_control", "no_predictors"],
+        "calibration": ["conditional", "case_control", "no_predictors"],
     }
     found = {name: [reason for reason in reasons if holds[reason]] for name, reasons in obstacles.items()}
     return {name: reasons[0] for name, reasons in found.items() if reasons}
@@ -204,7 +229,7 @@ def _refuse_impossible(
     spec: Spec, document: Document, omitted: Mapping[str, Reason], reselected: bool
 ) -> None:
     problems, reasons = Problems(), dict(omitted)
-    if "roc" in omitted and not reselected:
+    if "roc" in omitted and (omitted["roc"] == "conditional" or not reselected):
         reasons["validation"] = omitted["roc"]
     for name, reason in reasons.items():
         if name in spec.diagnostics.model_fields_set:

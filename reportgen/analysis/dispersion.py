@@ -8,6 +8,7 @@ from scipy.special import chdtrc
 
 from reportgen.analysis.design import Formula
 from reportgen.analysis.inference import chi_square_test
+from reportgen.analysis.sets import count_informative, fitted_within_sets
 from reportgen.arrays import Array
 from reportgen.data.sample import Cells, Sample
 from reportgen.engine.fit import Fit
@@ -35,19 +36,32 @@ class Dispersion:
 
 
 def find_dispersion(formula: Formula, fit: Fit, sample: Sample) -> Dispersion:
-    def of_block(cells: Cells) -> Array:
-        linear = fit.linear_predictor(formula.block(cells))
-        pearson, _ = formula.family.residuals(linear, cells.response)
+    """A conditional fit is judged on the sets that it fits, and each of them costs a df."""
+
+    def of_cells(cells: Cells) -> Array:
+        return sums(fit.linear_predictor(formula.block(cells)), cells.response, cells.multiplicity)
+
+    def sums(linear: Array, response: Array, copies: Array) -> Array:
+        pearson, _ = formula.family.residuals(linear, response)
         probability, complement, _ = formula.family.mean(linear)
-        copies = cells.multiplicity
-        events, trials = cells.response / copies
+        events, trials = response / copies
         small = small_counts(probability, complement, trials, copies)
         return np.array(
-            [pearson @ pearson, small, *_likeness(events, trials, probability, complement) @ copies]
+            [
+                pearson @ pearson,
+                small,
+                copies.sum(),
+                *_likeness(events, trials, probability, complement) @ copies,
+            ]
         )
 
-    statistic, small, *likeness = np.sum(parallel_map(of_block, sample.blocks), axis=0).tolist()
-    df, valid = sample.entered - fit.rank, are_large_enough(small, sample.entered)
+    if formula.strata:
+        each = parallel_map(lambda block: sums(*fitted_within_sets(fit, block)), fit.finite.rows)
+        parameters = fit.finite.basis.rank + count_informative(fit.finite.rows).sets
+    else:
+        each, parameters = parallel_map(of_cells, sample.blocks), fit.rank
+    statistic, small, rows, *likeness = np.sum(each, axis=0).tolist()
+    df, valid = int(rows) - parameters, are_large_enough(small, rows)
     if df < 1:
         return Dispersion(math.nan, df, math.nan, math.nan)
     score_p = math.nan if valid else _upper_tail(*likeness)

@@ -14,6 +14,7 @@ import numpy as np
 from reportgen.analysis.associations import association_test, interaction_test
 from reportgen.analysis.estimates import TestedCoefficient, TestedModel
 from reportgen.analysis.inference import NO_TEST, UNDEFINED, Interval, ModelTest
+from reportgen.analysis.tally import Tally
 from reportgen.analysis.variables import ModelVariables, Setting
 from reportgen.arrays import Array
 from reportgen.engine.failures import InfeasibleError
@@ -166,15 +167,19 @@ def _comparisons(name: str, variables: ModelVariables, spec: Spec) -> tuple[Shap
         values = variables.typical_values(name)
         baseline = values.pop((len(values) - 1) // 2)
         return "curve", baseline, values
+    return "slope", 0.0, [per if isinstance(per, float) else increment(per, variables.tally(name))]
+
+
+def increment(per: float | str | None, tally: Tally) -> float:
+    """The step in a number for which its ratio is read."""
     if isinstance(per, float):
-        return "slope", 0.0, [per]
-    tally = variables.tally(name)
+        return per
     if per is None:  # One unit, unless that is a step beyond the whole range.
         reach = min(float(tally.values[-1] - tally.values[0]), 1) or 1
-        return "slope", 0.0, [10.0 ** math.floor(math.log10(reach) + 1e-9)]
+        return float(10.0 ** math.floor(math.log10(reach) + 1e-9))
     spread = tally.standard_deviation() if per == "sd" else tally.quantile(0.75) - tally.quantile(0.25)
     # A variable that hardly varies has no such spread to scale by.
-    return "slope", 0.0, [spread or 1.0]
+    return spread or 1.0
 
 
 def _is_indicator(name: str, variables: ModelVariables) -> bool:

@@ -9,7 +9,8 @@ import numpy as np
 from reportgen.analysis.inference import NO_TEST, ModelTest
 from reportgen.analysis.median import MedianEffective, median_effective
 from reportgen.analysis.models import Model
-from reportgen.analysis.selection import Selection, information_criterion
+from reportgen.analysis.selection import Selection, criteria
+from reportgen.analysis.sets import Informative, count_informative
 from reportgen.engine.design import INTERCEPT
 from reportgen.engine.objective import likelihood_ratio
 from reportgen.engine.restriction import restrict, without
@@ -52,6 +53,9 @@ class ModelSummary:
     family: str
     link: str
     offset: str | None
+    method: str
+    strata: str | None
+    informative: Informative | None
     parameters: int
     loglik: float
     aic: float
@@ -84,19 +88,26 @@ def summarize(
     model: Model, written: str, offset: str | None, selection: Selection | None = None
 ) -> ModelSummary:
     fit, sample, formula = model.fit, model.sample, model.formula
-    df_residual = sample.entered - fit.rank
+    informative = count_informative(fit.rows) if formula.strata else None
+    df_residual = (informative.subjects - informative.sets if informative else sample.entered) - fit.rank
+    aic, bic = criteria(formula, fit.loglik, fit.rank, sample.counts.n)
     codings = {name: model.design.codings.get(name) for name in formula.terms.predictors}
     return ModelSummary(
         terms=formula.terms.text if selection else written,
         family=formula.family.name,
         link=formula.family.link.name,
         offset=offset,
+        method=formula.method.name,
+        strata=formula.strata,
+        informative=informative,
         parameters=fit.rank,
         loglik=fit.loglik,
-        aic=information_criterion(fit.loglik, fit.rank, "aic", sample.counts.n),
-        bic=information_criterion(fit.loglik, fit.rank, "bic", sample.counts.n),
-        # With no df left the model is the saturated one, and any difference is rounding.
-        deviance=likelihood_ratio(_saturated_loglik(model), fit.loglik) if df_residual else 0.0,
+        aic=aic,
+        bic=bic,
+        # With no df left, ordinary estimates are the saturated ones, and any difference is rounding.
+        deviance=likelihood_ratio(_saturated_loglik(model), fit.loglik)
+        if df_residual or formula.method.name != "ml"
+        else 0.0,
         df_residual=df_residual,
         coefficients=estimate_coefficients(model),
         knots={name: coding.knots for name, coding in codings.items() if isinstance(coding, Spline)},
@@ -144,8 +155,11 @@ def add_tests(model: Model, summary: ModelSummary, has_risks: bool) -> TestedMod
 
 
 def _saturated_loglik(model: Model) -> float:
-    """Of the rows as entered; for single subjects it is zero, however they were collapsed since."""
+    """Of the rows as entered; for single subjects it is zero, however they were collapsed since.
+
+    A conditional likelihood is always that of single subjects.
+    """
     sample, family = model.sample, model.formula.family
-    if not sample.grouped:
+    if not sample.grouped or model.formula.strata:
         return 0.0
     return sum(parallel_map(lambda cells: family.saturated_loglik(cells.response), sample.blocks))

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from reportgen.analysis.design import Design, Formula, factors, splines
 from reportgen.analysis.models import Errors, Inference, Model, fit_model
 from reportgen.analysis.selection import (
@@ -13,12 +15,17 @@ from reportgen.analysis.selection import (
     refuse_too_many,
     select,
 )
-from reportgen.data.sample import Sample
+from reportgen.data.patterns import patterns
+from reportgen.data.sample import CLUSTER, Sample
 from reportgen.engine.binomial import Binomial
-from reportgen.engine.design import code_terms
+from reportgen.engine.conditional import Conditional
+from reportgen.engine.firth import Firth
 from reportgen.engine.links import LINKS
+from reportgen.engine.method import Method
+from reportgen.engine.sets import is_informative
 from reportgen.errors import Mistake, Problems, suggest
 from reportgen.language.terms import Term, Terms, expand_terms, term_name
+from reportgen.language.values import Column
 from reportgen.progress import progress
 from reportgen.spec.document import Document
 from reportgen.spec.fields import Lowest
@@ -46,22 +53,26 @@ class Fitted:
 
 def fit_models(spec: Spec, document: Document, sample: Sample) -> Fitted:
     problems, codings, plans = Problems(), factors(sample), {}
+    design, errors = Design(sample, codings), NAMED_ERRORS.get(spec.inference.errors, "cluster")
     for name, terms in sample.terms.items():
         with problems.at(document.place("models", name)):
             codings |= splines(terms, sample, known=codings)
-            family = Binomial(LINKS[spec.models[name].link])
-            if not (spec.has_risks or family.is_canonical):
-                raise Mistake("a case-control study can estimate only odds ratios. Use the logit link.")
-            formula = Formula(terms, code_terms(terms, codings), family, sample.offsets.get(name))
-            plans[name] = Plan(formula, _rule(spec, spec.models[name], formula))
-    errors = NAMED_ERRORS.get(spec.inference.errors, "cluster")
+            given = spec.models[name]
+            formula = Formula(terms, (), _method(spec, name, errors), sample.offsets.get(name), given.strata)
+            formula = design.recoded(formula)
+            if given.strata:
+                _check_sets(formula, sample)
+            plans[name] = Plan(formula, _rule(spec, given, formula))
+    if isinstance(spec.final, Lowest):
+        with problems.at(document.place("final")):
+            _check_comparable(spec)
     if errors == "quasi" and not sample.grouped:
         message = "single outcomes show no dispersion. Use cluster errors, or enter events and trials."
         problems.add(document.place("inference", "errors"), message)
     problems.raise_if_any()
 
     intervals = "wald" if errors in ("robust", "cluster") else spec.inference.intervals
-    inference, design = Inference(spec.inference.level, intervals, errors), Design(sample, codings)
+    inference = Inference(spec.inference.level, intervals, errors)
     fitted = _fit_all(spec, document, plans, design, inference)
     final = fitted.models[fitted.final]
     if spec.inference.errors == "auto" and sample.grouped and final.dispersion.is_excessive:
@@ -95,7 +106,7 @@ def _fit_all(
     with progress("Fitting models", len(formulas)) as advance:
         for name, formula in formulas.items():
             with problems.at(document.place("models", name)):
-                alike = [model for model in models.values() if model.formula.family == formula.family]
+                alike = [model for model in models.values() if model.formula.method == formula.method]
                 nested = [
                     model for model in alike if formula.holds(model.formula) and not model.fit.separation
                 ]
@@ -109,6 +120,41 @@ def _fit_all(
         heights = {name: (model.fit.loglik, model.fit.rank) for name, model in models.items()}
         final = lowest(final.criterion, heights, design.sample.counts.n)
     return Fitted(plans, models, selections, final, isinstance(spec.final, Lowest) or final in selections)
+
+
+def _method(spec: Spec, name: str, errors: Errors) -> Method[Binomial]:
+    given = spec.models[name]
+    family = Binomial(LINKS[given.link])
+    if not (spec.has_risks(name) or family.is_canonical):
+        raise Mistake("a case-control study can estimate only odds ratios. Use the logit link.")
+    if given.method == "firth" and errors in ("robust", "cluster"):
+        raise Mistake(
+            f"{errors} errors are far too small where a Firth fit is needed, since residuals vanish there. "
+            'Remove "method: firth", or inference.errors.'
+        )
+    return (
+        Conditional(family) if given.strata else Firth(family) if given.method == "firth" else Method(family)
+    )
+
+
+def _check_sets(formula: Formula, sample: Sample) -> None:
+    entries = sample.entries
+    sets = formula.sets(entries).astype(np.intp)
+    if not is_informative(sets, entries.response).any():
+        raise Mistake(
+            f'no value of "{formula.strata}" has both outcomes, so no set carries information. '
+            '"strata" names the column whose value the members of a matched set share.'
+        )
+    clusters = entries.columns.get(CLUSTER)
+    if clusters and patterns([Column(formula.sets(entries)), clusters], len(entries))[1] > sets.max() + 1:
+        raise Mistake(f'a set of "{formula.strata}" spans several clusters. Each must lie within one.')
+
+
+def _check_comparable(spec: Spec) -> None:
+    if firth := [name for name, model in spec.models.items() if model.method == "firth"]:
+        raise Mistake(f'"{firth[0]}" is a Firth fit, which has no AIC or BIC. Name the final model.')
+    if len({model.strata for model in spec.models.values()}) > 1:
+        raise Mistake("AIC and BIC compare only models with the same strata. Name the final model.")
 
 
 def _rule(spec: Spec, given: ModelSpec, formula: Formula) -> Rule | None:

@@ -93,6 +93,11 @@ def assess_fit(fit_cells: FitCells, fitted: Tally, groups: int) -> Goodness:
     return Goodness(int(cells), fit_cells.pooled, by_deviance, by_pearson, grouped, verdict, worst)
 
 
+def not_assessed(cells: int) -> Goodness:
+    test = Test(math.nan, 0, math.nan)
+    return Goodness(cells, False, test, test, HosmerLemeshow(**vars(test), groups=()), "not assessed", None)
+
+
 def is_material(chi_square: float, df: int, family: Binomial, fitted: Tally) -> bool:
     probability, complement, _ = family.mean(fitted.values)
     return chi_square - df > MATERIAL_DEPARTURE**2 * float(fitted.trials @ (probability * complement))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis.cells import CellBlock, FitCells
+from reportgen.analysis.judged import Judged, Units
 from reportgen.arrays import Array, Indices
 
 FLAGGED = 20
@@ -47,11 +47,11 @@ class Influence:
     thinned: bool  # Whether only evenly spaced cells and the worst are plotted.
 
 
-def find_influence(cells: FitCells, watched: Array) -> Influence:
+def find_influence(cells: Units, watched: Array) -> Influence:
     """`watched` has a combination of coefficients in each row. The cells that move them most are refitted."""
     model = cells.model
-    formula, fit, sample = model.formula, model.fit, model.sample
-    stride, width = -(-len(cells) // MOST_PLOTTED), len(Measures.__annotations__)
+    formula, fit = model.formula, model.fit
+    stride, width = -(-len(cells) // MOST_PLOTTED) or 1, len(Measures.__annotations__)
 
     def responses(combinations: Array) -> Array:
         """How far each moves, in standard errors, for a unit of score along each design column."""
@@ -62,16 +62,16 @@ def find_influence(cells: FitCells, watched: Array) -> Influence:
 
     of_watched = np.nan_to_num(responses(watched)) if len(watched) else np.zeros((1, len(formula.columns)))
 
-    def of_block(block: CellBlock) -> tuple[Array, Array, int]:
-        table, pull = _measures(cells, block)
-        moves = np.nan_to_num(of_watched @ block.columns * pull)
+    def of_block(block: Judged) -> tuple[Array, Array, int]:
+        table, rest = _measures(block, model.scale)
+        moves = np.nan_to_num(of_watched @ block.scores / rest)
         table = np.vstack([table, moves[0], moves.max(axis=0), moves.min(axis=0)])
         notable = np.unique(np.concatenate([_worst(table), _weightiest(table)]))
-        pulls = block.columns[:, notable] * pull[notable]
+        pulls = block.scores[:, notable] / rest[notable]
         large = int(np.sum(np.abs(table[_STANDARDIZED]) > LARGE_RESIDUAL))
         return np.vstack([table[:, notable], pulls]), table[: width + 1, ::stride].copy(), large
 
-    notables, spaced, larges = zip(*cells.map(of_block), strict=True)
+    notables, spaced, larges = zip(*cells.judge(of_block), strict=True)
     notable = np.hstack(notables)
     table, dfbetas = notable[: width + 3], responses(np.eye(len(formula.columns))) @ notable[width + 3 :]
     dfbetas[fit.aliased] = np.nan
@@ -85,7 +85,7 @@ def find_influence(cells: FitCells, watched: Array) -> Influence:
     names = [column.name for column in formula.columns]
     return Influence(
         {
-            sample.row_name(int(table[0, index]) - 1): Flagged(
+            cells.name(int(table[0, index]) - 1): Flagged(
                 **vars(measures(table[:, index])),
                 dfbeta=dict(zip(names, dfbetas[:, index].tolist(), strict=True)),
             )
@@ -98,19 +98,15 @@ def find_influence(cells: FitCells, watched: Array) -> Influence:
     )
 
 
-def _measures(cells: FitCells, block: CellBlock) -> tuple[Array, Array]:
-    """One row for each field of Measures; and each cell's score over one minus its leverage."""
-    family, trials = cells.model.formula.family, block.response[1]
-    pearson, deviance = np.array(family.residuals(block.linear, block.response)) / math.sqrt(
-        cells.model.scale
-    )
-    leverage = np.minimum(block.leverage(cells.model.fit), 1)
-    rest = np.where(leverage < FULL_LEVERAGE, 1 - leverage, np.nan)
+def _measures(block: Judged, scale: float) -> tuple[Array, Array]:
+    """One row for each field of Measures; and one minus each cell's leverage."""
+    pearson, deviance = block.pearson / math.sqrt(scale), block.deviance / math.sqrt(scale)
+    rest = np.where(block.leverage < FULL_LEVERAGE, 1 - block.leverage, np.nan)
     change = pearson**2 / rest
-    table = [block.rows + 1, trials, family.mean(block.linear)[0], pearson, deviance]
-    table += [pearson / np.sqrt(rest), deviance / np.sqrt(rest), leverage]
-    table += [change * leverage / rest, change, deviance**2 + change * leverage]
-    return np.array(table), family.scores(block.linear, block.response) / rest
+    table = [block.rows + 1, block.sizes, block.fitted, pearson, deviance]
+    table += [pearson / np.sqrt(rest), deviance / np.sqrt(rest), block.leverage]
+    table += [block.displacement / scale / rest**2, change, deviance**2 + change * block.leverage]
+    return np.array(table), rest
 
 
 _PEARSON, _STANDARDIZED, _C = map(

@@ -107,10 +107,10 @@ def _test_adding(model: Model, name: str, parts: Sequence[Part]) -> ModelTest:
     if fit.separation and not fit.finite.basis.rank:  # Nothing could improve on a perfect fit.
         return NO_TEST
     try:
-        if model.inference.errors != "model":
+        if model.inference.errors != "model" or fit.method.is_penalized:
             return nested_test(model.relative(formula), fit, known=True) or NO_TEST
         start = None if fit.separation else formula.start_from(model.formula, fit.finite_coefficients)
-        summit = climb(model.design.rows(formula), formula.family, start)
+        summit = climb(model.design.rows(formula), formula.method, start)
     except ConvergenceError:  # A check that cannot be made is no reason to withhold the model itself.
         return NO_TEST
     df = summit.rank - fit.rank

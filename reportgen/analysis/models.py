@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.analysis.design import Design, Formula
 from reportgen.analysis.dispersion import Dispersion, find_dispersion
 from reportgen.analysis.inference import Interval, ModelTest, model_test, quantile, wald_interval
-from reportgen.analysis.sandwich import cluster_covariance, robust_covariance
+from reportgen.analysis.sandwich import cluster_covariance, robust_covariance, set_covariance
 from reportgen.arrays import Array
 from reportgen.data.sample import CLUSTER, Sample
 from reportgen.engine.basis import triangle
@@ -79,6 +79,8 @@ class Model:
         """Of the fit's working coordinates."""
         if self.inference.trusts_likelihood:
             return self.scale * self.fit.covariance
+        if self.formula.strata:
+            return set_covariance(self.formula, self.fit, self.sample.entries)
         if self.inference.errors == "robust":
             return robust_covariance(self.formula, self.fit)
         return cluster_covariance(self.formula, self.fit, self.sample.entries)
@@ -142,4 +144,4 @@ class Model:
 
 
 def fit_model(formula: Formula, design: Design, inference: Inference, start: Array | None = None) -> Model:
-    return Model(formula, fit_rows(design.rows(formula), formula.family, start), design, inference)
+    return Model(formula, fit_rows(design.rows(formula), formula.method, start), design, inference)

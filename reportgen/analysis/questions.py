@@ -4,23 +4,32 @@ import math
 from collections.abc import Mapping
 from itertools import pairwise
 
-from reportgen.analysis.cautions import Caution, Extrapolation, model_cautions, sample_cautions
+from reportgen.analysis.cautions import (
+    Caution,
+    Extrapolation,
+    exact_cautions,
+    model_cautions,
+    sample_cautions,
+)
 from reportgen.analysis.comparisons import analysis_of_deviance, compare
 from reportgen.analysis.curves import group_curves, odds_ratio_curve, probability_curve
 from reportgen.analysis.diagnostics import diagnose, diagnostic_cautions
 from reportgen.analysis.effects import Effect, find_effects, with_crude
 from reportgen.analysis.estimates import ModelSummary, add_tests, summarize
+from reportgen.analysis.exact import exact_test
 from reportgen.analysis.fitting import Fitted
 from reportgen.analysis.margins import find_margins
+from reportgen.analysis.power import Planned, PowerPoint, by_formula
 from reportgen.analysis.predictions import contrast, predict
 from reportgen.analysis.readings import read_effects
-from reportgen.analysis.results import FORMAT, Exhibits, Provenance, Results, UsedInference
+from reportgen.analysis.results import FORMAT, Exhibits, PlanResults, Provenance, Results, UsedInference
 from reportgen.analysis.sensitivity import refit_on
+from reportgen.analysis.simulation import simulate, tested_column
 from reportgen.analysis.variables import ModelVariables, variables_of
 from reportgen.errors import Problems, suggest
 from reportgen.parallel import tracked_map
 from reportgen.spec.document import Document
-from reportgen.spec.schema import Spec
+from reportgen.spec.schema import Planning, Spec
 
 MOST_CURVES = 4
 
@@ -32,10 +41,11 @@ def answer_questions(
     sample, variables, problems = final.sample, variables_of(final), Problems()
     # First, because these can be refused, and take no time.
     exposures = _exposures(spec, document, variables, problems)
-    if spec.predictions and not spec.has_risks:
-        problems.add(
-            document.place("predictions"), "a case-control study gives no probabilities. Use contrasts."
-        )
+    has_risks = spec.has_risks(fitted.final)
+    if spec.predictions and not has_risks:
+        kind = "conditional fit" if final.formula.strata else "case-control study"
+        problems.add(document.place("predictions"), f"a {kind} gives no probabilities. Use contrasts.")
+        problems.raise_if_any()
     predictions = problems.each(
         spec.predictions, lambda given: predict(spec, variables, given), document.within("predictions")
     )
@@ -43,6 +53,15 @@ def answer_questions(
         spec.contrasts,
         lambda given: contrast(spec, variables, given, fitted.is_chosen),
         document.within("contrasts"),
+    )
+    exact = problems.each(
+        {name: name for name in spec.exact},
+        lambda name: exact_test(spec, sample, name),
+        document.within("exact"),
+    )
+    problems.raise_if_any()
+    plans = problems.each(
+        {name: name for name in spec.power}, lambda name: _plan(spec, fitted, name), document.within("power")
     )
     problems.raise_if_any()
 
@@ -63,8 +82,8 @@ def answer_questions(
         {name: own[name] for name in [*read, *_by_evidence(own)]},
     )
     drawn = [name for name in read if not own[name].left_out][:MOST_CURVES]
-    margins = {name: find_margins(own[name], variables, name in drawn) for name in read if spec.has_risks}
-    draw = probability_curve if spec.has_risks else odds_ratio_curve
+    margins = {name: find_margins(own[name], variables, name in drawn) for name in read if has_risks}
+    draw = probability_curve if has_risks else odds_ratio_curve
     curves = {name: draw(own[name], variables) for name in drawn}
     diagnostics, shown = diagnose(spec, document, fitted, variables, ranked, leading)
     refits = problems.each(
@@ -80,6 +99,7 @@ def answer_questions(
     named = {name: found for name, (found, _) in contrasts.items()}
     if remote := [name for group in (predictions, named) for name in group if group[name].extrapolated]:
         warnings.append(Extrapolation(tuple(remote)))
+    warnings += exact_cautions({name: test for name, (test, _) in exact.items()})
 
     exhibits = Exhibits(
         variables=sample.variables,
@@ -90,13 +110,21 @@ def answer_questions(
         absent_exposures=tuple(column for column, names in exposures.items() if not names),
         margins={name: found for name, found in margins.items() if found},
         curves={name: curve for name, curve in curves.items() if curve},
-        group_curves=group_curves(list(ranked.values()), leading, variables) if spec.has_risks else None,
+        group_curves=group_curves(list(ranked.values()), leading, variables) if has_risks else None,
         sequence=analysis_of_deviance(models, summaries),
         candidates=sample.terms,
         compared=compared,
         diagnostics=shown,
         sensitivity={name: changes for name, (_, changes) in refits.items()},
         contrasts={name: change for name, (_, change) in contrasts.items()},
+        exact={name: shown for name, (_, shown) in exact.items()},
+        given=sample.given,
+        power_curves={name: curve for name, (_, curve) in plans.items()},
+        simulated={
+            name: (model := models[plan.model or fitted.final]).formula.columns[tested_column(plan, model)]
+            for name, plan in spec.power.items()
+            if plan.method == "simulation"
+        },
     )
     results = Results(
         format=FORMAT,
@@ -110,10 +138,28 @@ def answer_questions(
         sensitivity={name: found for name, (found, _) in refits.items()},
         predictions=predictions,
         contrasts=named,
+        exact={name: test for name, (test, _) in exact.items()},
+        power={name: found for name, (found, _) in plans.items()},
         warnings=tuple(warnings),
         provenance=provenance,
     )
     return results, exhibits
+
+
+def answer_plans(
+    spec: Planning, document: Document, provenance: Provenance
+) -> tuple[PlanResults, dict[str, tuple[PowerPoint, ...]]]:
+    problems = Problems()
+    plans = problems.each(spec.power, by_formula, document.within("power"))
+    problems.raise_if_any()
+    results = PlanResults(FORMAT, {name: found for name, (found, _) in plans.items()}, (), provenance)
+    return results, {name: curve for name, (_, curve) in plans.items()}
+
+
+def _plan(spec: Spec, fitted: Fitted, name: str) -> Planned:
+    if (plan := spec.power[name]).method == "simulation":
+        return simulate(name, plan, fitted.models[plan.model or fitted.final], spec.seed)
+    return by_formula(plan)
 
 
 def _estimate(
@@ -130,7 +176,7 @@ def _estimate(
     for name in dict.fromkeys([fitted.final, *spec.report.show]):
         with problems.at(document.place("models", name)):
             model = fitted.models[name]
-            summaries[name] = tested = add_tests(model, summaries[name], spec.has_risks)
+            summaries[name] = tested = add_tests(model, summaries[name], spec.has_risks(name))
             variables = final if name == fitted.final else variables_of(model)
             found = list(find_effects(variables, tested, spec).values())
             if name == fitted.final:
@@ -161,6 +207,7 @@ def _exposures(
 def _by_evidence(effects: Mapping[str, Effect]) -> list[str]:
     def weakness(name: str) -> tuple[float, float]:
         test = effects[name].test
-        return (math.inf, 0) if math.isnan(test.p) else (test.p, -test.statistic)
+        estimable = any(contrast.estimable for contrast in effects[name].contrasts)
+        return (math.inf, 0) if math.isnan(test.p) or not estimable else (test.p, -test.statistic)
 
     return sorted(effects, key=weakness)

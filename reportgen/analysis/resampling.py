@@ -22,9 +22,14 @@ def resampler(sample: Sample, errors: Errors) -> tuple[Unit, Draw]:
     return ("rows", _by_row(sample)) if errors == "quasi" else ("subjects", _by_subject(sample))
 
 
+def distinct_subjects(sample: Sample) -> Cells:
+    """A cell for each pattern, in an order that the data's own does not affect."""
+    keys = [sample.entries.columns[name] for name in sample.keys]
+    return _sorted(collapse(replace(sample.entries, copies=None), keys), sample)
+
+
 def _by_subject(sample: Sample) -> Draw:
-    keys = [sample.entries.columns[name] for name in sample.predictors]
-    cells = _sorted(collapse(replace(sample.entries, copies=None), keys), sample)
+    cells = distinct_subjects(sample)
     events, trials = cells.response
     outcomes = np.concatenate([events, trials - events])
     present = np.flatnonzero(outcomes)
@@ -68,4 +73,4 @@ def _by_cluster(sample: Sample) -> Draw:
 
 
 def _sorted(cells: Cells, sample: Sample) -> Cells:
-    return cells[np.lexsort([*cells.response, *(cells.columns[name].values for name in sample.predictors)])]
+    return cells[np.lexsort([*cells.response, *(cells.columns[name].values for name in sample.keys)])]

@@ -10,13 +10,16 @@ from reportgen.analysis.curves import Curve, GroupCurves
 from reportgen.analysis.diagnostics import DiagnosticExhibits, Diagnostics
 from reportgen.analysis.effects import Effect
 from reportgen.analysis.estimates import ModelSummary
+from reportgen.analysis.exact import ExactExhibit, ExactTest
 from reportgen.analysis.inference import Interval
 from reportgen.analysis.margins import Margins
 from reportgen.analysis.models import Inference
+from reportgen.analysis.power import Power, PowerPoint
 from reportgen.analysis.predictions import NamedContrast, Prediction
 from reportgen.analysis.readings import Reading
 from reportgen.analysis.sensitivity import Sensitivity
 from reportgen.data.sample import Counts, Variable
+from reportgen.engine.design import DesignColumn
 from reportgen.language.terms import Terms
 
 FORMAT = 1
@@ -33,7 +36,7 @@ class UsedInference(Inference):
 @dataclass(frozen=True)
 class Provenance:
     spec: str
-    data: str
+    data: str | None
     versions: dict[str, str]
 
 
@@ -52,6 +55,18 @@ class Results:
     sensitivity: dict[str, Sensitivity]
     predictions: dict[str, Prediction]
     contrasts: dict[str, NamedContrast]
+    exact: dict[str, ExactTest]
+    power: dict[str, Power]
+    warnings: tuple[Caution, ...]
+    provenance: Provenance
+
+
+@dataclass(frozen=True)
+class PlanResults:
+    """What results.json holds of a planning study."""
+
+    format: int
+    power: dict[str, Power]
     warnings: tuple[Caution, ...]
     provenance: Provenance
 
@@ -75,6 +90,10 @@ class Exhibits:
     diagnostics: DiagnosticExhibits
     sensitivity: dict[str, list[Interval]]  # Every contrast of the leading variables, in order.
     contrasts: dict[str, Interval]  # On the scale of the link.
+    exact: dict[str, ExactExhibit]
+    given: Mapping[str, Terms]  # By exact test.
+    power_curves: dict[str, tuple[PowerPoint, ...]]
+    simulated: dict[str, DesignColumn]  # By plan, the column whose odds ratio it states.
 
 
 def to_json(value: object) -> Json:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from reportgen.analysis.design import Formula
+from reportgen.analysis.sets import set_scores
 from reportgen.analysis.tally import sum_by
 from reportgen.arrays import Array
 from reportgen.data.sample import CLUSTER, Cells
@@ -33,6 +34,19 @@ def cluster_covariance(formula: Formula, fit: Fit, entries: Cells) -> Array:
         return sum_by(cells.columns[CLUSTER].values, fit.finite.basis.matrix.T @ block.columns * scores)
 
     clusters, scores = zip(*parallel_map(of_block, entries.blocks()), strict=True)
-    distinct, totals = sum_by(np.concatenate(clusters), np.hstack(scores))
+    return _by_cluster(fit, *sum_by(np.concatenate(clusters), np.hstack(scores)))
+
+
+def set_covariance(formula: Formula, fit: Fit, entries: Cells) -> Array:
+    """Either sandwich for a conditional fit, whose independent units are its sets."""
+    numbers, scores = set_scores(fit)
+    if CLUSTER not in entries.columns:
+        return weighted_products(fit.covariance @ scores, np.ones(len(numbers)))
+    clusters = entries.columns[CLUSTER].values
+    of_set = clusters[np.unique(formula.sets(entries), return_index=True)[1]]
+    return _by_cluster(fit, np.unique(clusters), sum_by(of_set[numbers], scores)[1])
+
+
+def _by_cluster(fit: Fit, clusters: Array, totals: Array) -> Array:
     shifts = fit.covariance @ totals
-    return np.asarray(shifts @ shifts.T * len(distinct) / (len(distinct) - 1 or np.nan))
+    return np.asarray(shifts @ shifts.T * len(clusters) / (len(clusters) - 1 or np.nan))

@@ -87,6 +87,14 @@ def information_criterion(loglik: float, rank: int, by: str, subjects: int) -> f
     return (math.log(subjects) if by == "bic" else 2) * rank - 2 * loglik
 
 
+def criteria(formula: Formula, loglik: float, rank: int, subjects: int) -> tuple[float, float]:
+    """AIC and BIC. A penalised fit has neither."""
+    height = math.nan if formula.method.is_penalized else loglik
+    return information_criterion(height, rank, "aic", subjects), information_criterion(
+        height, rank, "bic", subjects
+    )
+
+
 @dataclass
 class Search:
     full: Formula
@@ -122,7 +130,7 @@ class Search:
                 else:
                     start = formula.start_from(self.formula(near), known.coefficients)
             try:
-                self._summits[chosen] = climb(self.design.rows(formula), formula.family, start, curvature)
+                self._summits[chosen] = climb(self.design.rows(formula), formula.method, start, curvature)
             except InfeasibleError:
                 if near is None:
                     raise
@@ -170,7 +178,7 @@ class Search:
 
     def describe(self, chosen: Chosen, before: Chosen | None) -> Stop:
         summit, subjects = self.summit(chosen), self.design.sample.counts.n
-        aic, bic = (information_criterion(summit.loglik, summit.rank, by, subjects) for by in ("aic", "bic"))
+        aic, bic = criteria(self.full, summit.loglik, summit.rank, subjects)
         numbers, terms = (
             (summit.rank, summit.loglik, aic, bic),
             tuple(map(term_name, self.formula(chosen).terms.terms)),
@@ -215,11 +223,15 @@ class Search:
 
     def _ceiling(self, chosen: Chosen) -> Summit | None:
         """As good as the model could be, if its rank is known and only its likelihood will judge it."""
-        if not self._ranks_are_known or (self.rule.by == "p" and self.inference.errors != "model"):
+        if not self._ranks_are_known or (self.rule.by == "p" and not self._heights_compare):
             return None
         above = [summit for terms, summit in self._summits.items() if terms >= chosen]
         lowest = min(above, key=lambda summit: summit.loglik)
         return Summit(lowest.loglik, len(self.formula(chosen).columns), lowest.coefficients, False)
+
+    @property
+    def _heights_compare(self) -> bool:
+        return self.inference.errors == "model" and not self.full.method.is_penalized
 
     @cached_property
     def _ranks_are_known(self) -> bool:
@@ -234,7 +246,7 @@ class Search:
         return round(math.log(test.p) if test.p else -1000 - test.statistic / test.df, DIGITS)
 
     def _test(self, move: Chosen, current: Chosen, summit: Summit | None = None) -> ModelTest:
-        if self.inference.errors == "model":
+        if self._heights_compare:
             here, there = self.summit(current), summit or self.summit(move)
             smaller, larger = (there, here) if move < current else (here, there)
             return model_test(

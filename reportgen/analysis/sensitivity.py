@@ -36,7 +36,7 @@ def refit_on(
     sample = variables.sample.of(entries)
     if not sample.grouped:
         sample = replace(
-            sample, blocks=collapse(entries, [entries.columns[name] for name in sample.predictors]).blocks()
+            sample, blocks=collapse(entries, [entries.columns[name] for name in sample.keys]).blocks()
         )
     codings = {name: _without_absent(name, coding, sample) for name, coding in whole.design.codings.items()}
     design = Design(sample, codings)

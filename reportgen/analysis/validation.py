@@ -70,7 +70,7 @@ def validate(spec: Spec, fitted: Fitted, apparent: Tally, count: int) -> Validat
             drawn = design.rows(formula)
             if not summit.is_finite:
                 # Where Newton happens to stop on its way to infinity would differ between machines.
-                summit = climb(softened(drawn, formula.family), formula.family)
+                summit = climb(softened(drawn, formula.family), formula.method)
         except (ConvergenceError, InfeasibleError):
             return math.nan, math.nan
         whole = model.fit.rows if formula == model.formula else model.design.rows(formula)
@@ -94,13 +94,13 @@ def validate(spec: Spec, fitted: Fitted, apparent: Tally, count: int) -> Validat
         unit,
         reselected=len(rivals) > 1 or any(plan.rule for plan in rivals.values()),
         auc=_corrected(area_under_curve(apparent), areas),
-        calibration_slope=_corrected(slope, slopes) if spec.has_risks else None,
+        calibration_slope=_corrected(slope, slopes) if spec.has_risks(fitted.final) else None,
     )
 
 
 def _refit(plan: Plan, design: Design, inference: Inference, start: Array | None) -> tuple[Formula, Summit]:
     if plan.rule is None:
-        return plan.formula, climb(design.rows(plan.formula), plan.formula.family, start)
+        return plan.formula, climb(design.rows(plan.formula), plan.formula.method, start)
     search = Search(plan.formula, plan.rule, design, inference)
     chosen = search.choose()
     return search.formula(chosen), search.summit(chosen)
@@ -110,7 +110,7 @@ def _slope(formula: Formula, scored: Tally, own: bool = False) -> float:
     """Of outcomes on the linear predictor (Cox 1958). On a model's `own` data, its score makes that 1."""
     if len(scored.values) < 2:
         return math.nan
-    if own and formula.terms.intercept and not formula.offset:
+    if own and formula.terms.intercept and not (formula.offset or formula.method.is_penalized):
         return 1.0
     columns = np.stack([np.ones(len(scored.values)), scored.values])
     block = Block(columns, np.stack([scored.events, scored.trials]))

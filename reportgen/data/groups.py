@@ -1,4 +1,4 @@
-"""The groups and subsets of rows that a spec names: clusters, cells for the fit checks, and sensitivity."""
+"""The groups and subsets of rows that a spec names: sets, clusters, cells of the fit checks, sensitivity."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.arrays import Array, Mask
 from reportgen.data.patterns import patterns
-from reportgen.data.sample import CLUSTER, FIT_CELL
+from reportgen.data.sample import CLUSTER, FIT_CELL, set_column
 from reportgen.data.table import Table
 from reportgen.errors import Mistake, Problems
 from reportgen.language.values import Column
@@ -18,7 +18,7 @@ def number_groups(spec: Spec, document: Document, table: Table, problems: Proble
     def numbered(names: Sequence[str]) -> Column:
         return Column(patterns([table.columns[name] for name in names], len(table))[0].astype(float))
 
-    groups = {}
+    groups = {set_column(name): numbered([name]) for name in spec.strata}
     if cluster := spec.inference.cluster:
         groups[CLUSTER] = numbered([cluster])
         if not groups[CLUSTER].values.any():

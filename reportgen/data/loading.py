@@ -11,14 +11,14 @@ from reportgen.data.groups import find_subsets, number_groups
 from reportgen.data.patterns import collapse, repeats_often
 from reportgen.data.reading import read_table
 from reportgen.data.response import pooled_values, read_response, refuse_one_outcome
-from reportgen.data.sample import Cells, Counts, Dropped, Sample
+from reportgen.data.sample import Cells, Counts, Dropped, Sample, set_column
 from reportgen.data.source import Source
 from reportgen.data.table import MAX_MAGNITUDE, Table
 from reportgen.data.variables import Predictor, fix_variables, with_predictors
 from reportgen.errors import InputError, Problem, Problems, located
 from reportgen.language.expressions import Expression
-from reportgen.language.syntax import Call
-from reportgen.language.terms import Terms, expand_terms
+from reportgen.language.syntax import Call, Name
+from reportgen.language.terms import Terms, expand_terms, parse_terms
 from reportgen.parallel import parallel_map
 from reportgen.spec.document import Document
 from reportgen.spec.schema import Spec
@@ -28,14 +28,19 @@ THREADS_FROM_ROWS = 50_000
 
 def load_sample(spec: Spec, document: Document, source: Source, exact_cells: bool = True) -> Sample:
     """Without `exact_cells`, which only diagnostics need, rows are collapsed only where that saves time."""
-    terms = _expand_models(spec, document, source)
+    terms, given = _expand_terms(spec, document, source)
     predictors: dict[str, Predictor] = {}
     for model, expanded in terms.items():
         for name, expression in expanded.predictors.items():
             predictors.setdefault(name, Predictor(expression, document.place("models", model)))
-    offsets = {model: _offset(given.offset) for model, given in spec.models.items() if given.offset}
+    offsets = {model: _offset(written.offset) for model, written in spec.models.items() if written.offset}
     for model, offset in offsets.items():
         predictors.setdefault(offset.text, Predictor(offset, document.place("models", model, "offset")))
+    modelled = {name: predictor.expression for name, predictor in predictors.items()}
+    for test, expanded in given.items():
+        term = spec.exact[test].term
+        for name, expression in {term: Expression(term, Name((term,))), **expanded.predictors}.items():
+            predictors.setdefault(name, Predictor(expression, document.place("exact", test)))
     expressions = [predictor.expression for predictor in predictors.values()]
     conditions = [subset.where for subset in spec.sensitivity.values()]
     read = read_table(
@@ -50,8 +55,9 @@ def load_sample(spec: Spec, document: Document, source: Source, exact_cells: boo
 
     outcome = next(iter(spec.response.expressions.values())).text
     needed = {outcome: response.counts[0], **{name: table.columns[name].values for name in predictors}}
-    if cluster := spec.inference.cluster:
-        needed[cluster] = table.columns[cluster].values
+    needed |= {
+        name: table.columns[name].values for name in filter(None, [spec.inference.cluster, *spec.strata])
+    }
     keep, missing, incomplete = _complete_rows(table, needed, response.counts[1], problems)
     lacking, subjects_lost = int(incomplete.sum()), int(np.nansum(response.counts[1][incomplete]))
     if not keep.all():
@@ -70,9 +76,12 @@ def load_sample(spec: Spec, document: Document, source: Source, exact_cells: boo
     problems.raise_if_any()
 
     grouped = spec.response.event is None
-    cells = Cells(columns, response.counts, table.rows, response.frequency if grouped else None)
+    sets = {name: groups[name] for name in map(set_column, spec.strata)}
+    cells = Cells({**columns, **sets}, response.counts, table.rows, response.frequency if grouped else None)
     entries = replace(cells, columns={**columns, **groups})
-    sources = list({name: columns[name] for expression in expressions for name in expression.names}.values())
+    sources = list(
+        ({name: columns[name] for used in modelled.values() for name in used.names} | sets).values()
+    )
     if not grouped and (exact_cells or repeats_often(cells, sources)):
         cells = collapse(cells, sources)
     return Sample(
@@ -82,7 +91,9 @@ def load_sample(spec: Spec, document: Document, source: Source, exact_cells: boo
         offsets={model: offset.text for model, offset in offsets.items()},
         variables=variables,
         terms=terms,
-        predictors={name: predictor.expression for name, predictor in predictors.items()},
+        predictors=modelled,
+        given=given,
+        strata={name: read.columns[name] for name in spec.strata},
         counts=Counts(len(read), len(table), subjects, events, dropped, missing, subjects_lost),
         grouped=grouped,
         entered=len(table) if response.frequency is None else int(response.frequency.sum()),
@@ -91,25 +102,38 @@ def load_sample(spec: Spec, document: Document, source: Source, exact_cells: boo
     )
 
 
-def _expand_models(spec: Spec, document: Document, source: Source) -> dict[str, Terms]:
-    """A "." is every column but the response's (and its sources), the frequency, the id and the cluster."""
+def _expand_terms(
+    spec: Spec, document: Document, source: Source
+) -> tuple[dict[str, Terms], dict[str, Terms]]:
+    """Those of each model, and those that each exact test is given.
+
+    A "." is every column but the response's (and its sources), the frequency, the id, the cluster and strata.
+    """
     data = spec.data
     reserved = {name for expression in spec.response.expressions.values() for name in expression.names}
     for name, expression in reversed(data.derive.items()):
         reserved |= set(expression.names) if name in reserved else set()
     folded = {
-        name.casefold() for name in (*reserved, data.frequency, data.id, spec.inference.cluster) if name
+        name.casefold()
+        for name in (*reserved, data.frequency, data.id, spec.inference.cluster, *spec.strata)
+        if name
     }
     everything = [
         name for name in dict.fromkeys([*source.header, *data.derive]) if name.casefold() not in folded
     ]
 
-    problems, terms = Problems(), {}
+    problems, terms, given = Problems(), {}, {}
     for name, model in spec.models.items():
         with problems.at(document.place("models", name)):
-            terms[name] = expand_terms(model.terms, everything)
+            found = expand_terms(model.terms, everything)
+            # Each set has an intercept of its own, whatever the terms say.
+            terms[name] = replace(found, intercept=True) if model.strata else found
+    for name, test in spec.exact.items():
+        with problems.at(document.place("exact", name, "given")):
+            others = [column for column in everything if column.casefold() != test.term.casefold()]
+            given[name] = expand_terms(test.given or parse_terms("1"), others)
     problems.raise_if_any()
-    return terms
+    return terms, given
 
 
 def _offset(expression: Expression) -> Expression:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reportgen.arrays import Indices
-from reportgen.data.sample import BLOCK_ROWS, Cells
+from reportgen.arrays import BLOCK_ROWS, Indices
+from reportgen.data.sample import Cells
+from reportgen.distinct import number_distinct
 from reportgen.language.values import Column
 
 
@@ -32,34 +33,4 @@ def repeats_often(cells: Cells, by: Sequence[Column]) -> bool:
 
 
 def patterns(columns: Sequence[Column], size: int) -> tuple[Indices, int]:
-    """Each row's rank among the distinct combinations of values, and their number."""
-    pattern, span = np.zeros(size, np.intp), 1
-    for column in columns:
-        codes, count = _codes(column)
-        pattern, span = pattern * count + codes, span * count
-        if span >= size:
-            pattern, span = _renumber(pattern, span)
-            if span == size:
-                return pattern, span
-    return _renumber(pattern, span)
-
-
-def _codes(column: Column) -> tuple[Indices, int]:
-    values = column.values
-    # Levels and small whole numbers are codes already, which spares a sort.
-    if (
-        values.min() >= 0
-        and values.max() < len(values)
-        and np.array_equal(codes := values.astype(np.intp), values)
-    ):
-        return codes, int(codes.max()) + 1
-    distinct, codes = np.unique(values, return_inverse=True)
-    return codes, len(distinct)
-
-
-def _renumber(pattern: Indices, span: int) -> tuple[Indices, int]:
-    if span > 4 * len(pattern):
-        distinct, renumbered = np.unique(pattern, return_inverse=True)
-        return renumbered, len(distinct)
-    ranks = np.cumsum(np.bincount(pattern) > 0)
-    return ranks[pattern] - 1, int(ranks[-1])
+    return number_distinct([column.values for column in columns], size)

@@ -22,7 +22,9 @@ def read_table(spec: Spec, document: Document, source: Source, expressions: Iter
     later = [*expressions, *filter(None, [data.where])]
     named = {name for expression in later for name in expression.names}
     # These only name rows or groups of them, so they may hold anything.
-    labels = set(filter(None, [data.id, spec.inference.cluster, *spec.diagnostics.fit.by])) - named
+    labels = (
+        set(filter(None, [data.id, spec.inference.cluster, *spec.strata, *spec.diagnostics.fit.by])) - named
+    )
     named.update(labels, filter(None, [data.frequency]))
     for name, expression in reversed(data.derive.items()):
         named = (named - {name}) | set(expression.names)

@@ -5,14 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.arrays import Array, Indices, Mask
+from reportgen.arrays import BLOCK_ROWS, Array, Indices, Mask
 from reportgen.language.expressions import Expression
 from reportgen.language.terms import Terms
 from reportgen.language.values import Column
 
-BLOCK_ROWS = 16384
 # Columns that number the groups of rows. The data's own names are trimmed, so none can start with a space.
 CLUSTER, FIT_CELL = " cluster", " cell"
+
+
+def set_column(strata: str) -> str:
+    return f" set {strata}"
 
 
 @dataclass(frozen=True)
@@ -91,17 +94,24 @@ class Counts:
 @dataclass(frozen=True)
 class Sample:
     blocks: Sequence[Cells]
-    entries: Cells  # The rows as entered, with CLUSTER and FIT_CELL where the spec asks for them.
+    entries: Cells  # The rows as entered, with CLUSTER, FIT_CELL and sets where the spec asks for them.
     subsets: Mapping[str, Mask]  # The entries that each sensitivity analysis keeps.
     offsets: Mapping[str, str]  # By model, the column that holds its offset.
     variables: Mapping[str, Variable]
     terms: Mapping[str, Terms]  # By model.
     predictors: Mapping[str, Expression]  # Of all the models, with their offsets.
+    given: Mapping[str, Terms]  # By exact test.
+    strata: Mapping[str, Column]  # By name, in all the rows that were read; they name the sets.
     counts: Counts
     grouped: bool
     entered: int  # Rows as entered, a row with a frequency counting as that many.
     pooled: tuple[str, ...]  # The response's values that count as no event, if there are several.
     ids: Column | None
+
+    @property
+    def keys(self) -> list[str]:
+        """The columns in which rows must agree for no model to tell them apart."""
+        return [*self.predictors, *map(set_column, self.strata)]
 
     def of(self, entries: Cells) -> "Sample":
         """Other rows of the same variables: a subset, or a resample."""

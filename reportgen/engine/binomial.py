@@ -55,7 +55,7 @@ class Binomial:
         return float(np.sum(xlogy(events, events / trials) + xlogy(others, others / trials)))
 
     def escape(self, response: Array) -> Array:
-        events, trials = response
+        events, trials = response[:2]
         down, up = np.isinf(self.link.bounds)
         return np.where(events == trials, float(up), np.where(events == 0, -float(down), 0.0))
 

@@ -41,6 +41,12 @@ class Block:
             # Indexing by a mask would store the result row by row.
             return array[..., keep].copy() if isinstance(keep, slice) else array.compress(keep, axis=-1)
 
+        return self._each(part)
+
+    def taking(self, rows: Indices) -> "Block":
+        return self._each(lambda array: array.take(rows, axis=-1))
+
+    def _each(self, part: Callable[[Array], Array]) -> "Block":
         offset = self.offset if isinstance(self.offset, float) else part(self.offset)
         return Block(part(self.columns), part(self.response), offset)
 
@@ -109,8 +115,8 @@ class Survey:
     pilot: Rows | None
 
 
-def survey(rows: Rows) -> Survey:
-    large = len(rows) >= PILOT_FROM_BLOCKS
+def survey(rows: Rows, may_thin: bool = True) -> Survey:
+    large = may_thin and len(rows) >= PILOT_FROM_BLOCKS
 
     def look(block: Block) -> tuple[Array, Block]:
         reach = np.maximum(block.columns.max(axis=1, initial=0), -block.columns.min(axis=1, initial=0))
@@ -118,11 +124,14 @@ def survey(rows: Rows) -> Survey:
 
     reaches, thinned = zip(*parallel_map(look, rows), strict=True)
     starts = range(0, len(thinned), BLOCKS_PER_PILOT_BLOCK)
-    pilot = [_join(thinned[start : start + BLOCKS_PER_PILOT_BLOCK]) for start in starts] if large else None
+    pilot = (
+        [join_blocks(thinned[start : start + BLOCKS_PER_PILOT_BLOCK]) for start in starts] if large else None
+    )
     return Survey(np.max(reaches, axis=0), pilot)
 
 
-def _join(blocks: Rows) -> Block:
+def join_blocks(rows: Rows) -> Block:
+    blocks = list(rows)  # A view makes each block anew whenever it is read.
     return Block(
         np.hstack([block.columns for block in blocks]),
         np.hstack([block.response for block in blocks]),

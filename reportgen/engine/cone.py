@@ -8,7 +8,7 @@ from reportgen.arrays import Array
 from reportgen.engine.basis import is_well_conditioned, triangular_factor
 from reportgen.engine.blocks import Block, Rows, view
 from reportgen.engine.failures import ConvergenceError
-from reportgen.engine.family import Family
+from reportgen.engine.method import AnyMethod
 from reportgen.parallel import parallel_map
 
 # Margins are those of unit rows along a direction in the unit cube.
@@ -23,11 +23,9 @@ class Cone:
     The program holds only rows that some earlier answer violated, so it stays small however many there are.
     """
 
-    def __init__(self, rows: Rows, family: Family, scaling: Array) -> None:
-        self.family = family
-        self.scaling = scaling
-        self.rows = view(rows, lambda block: Block(unit_rows(scaling.T @ block.columns), block.response))
-        self.constraints = self._constraints(self.rows[0].where(slice(ROWS_PER_ROUND)))
+    def __init__(self, rows: Rows, method: AnyMethod, scaling: Array) -> None:
+        self.rows, self.method, self.scaling = rows, method, scaling
+        self.constraints = self._constraints(rows[0].where(slice(ROWS_PER_ROUND)), np.zeros(len(scaling)))
 
     def furthest(self, aim: Array) -> Array | None:
         """The direction that goes furthest along `aim`, or None if none advances. Both are scaled."""
@@ -61,8 +59,12 @@ class Cone:
 
     def total_margin(self) -> Array:
         """The aim that sums the margins of all rows."""
-        sums = parallel_map(lambda block: block.columns @ self.family.escape(block.response), self.rows)
-        return np.asarray(sum(sums))
+
+        def of_block(block: Block) -> Array:
+            units = unit_margins(block, self.method, self.scaling, np.zeros(len(self.scaling)))
+            return units @ self.method.family.escape(block.response)
+
+        return np.asarray(sum(parallel_map(of_block, self.rows)))
 
     def _violated(self, direction: Array) -> Array:
         # The solver may leave its own constraints a little violated; adding them again would never end.
@@ -73,11 +75,18 @@ class Cone:
             violated = np.flatnonzero(margins < -slack)
             return constraints[violated[np.argsort(margins[violated], kind="stable")[:ROWS_PER_ROUND]]]
 
-        return worst(np.vstack(parallel_map(lambda block: worst(self._constraints(block)), self.rows)))
+        each = parallel_map(lambda block: worst(self._constraints(block, direction)), self.rows)
+        return worst(np.vstack(each))
 
-    def _constraints(self, block: Block) -> Array:
-        escape = self.family.escape(block.response)
-        return np.vstack([block.columns.T[escape >= 0], -block.columns.T[escape <= 0]])
+    def _constraints(self, block: Block, direction: Array) -> Array:
+        escape = self.method.family.escape(block.response)
+        units = unit_margins(block, self.method, self.scaling, direction).T
+        return np.vstack([units[escape >= 0], -units[escape <= 0]])
+
+
+def unit_margins(block: Block, method: AnyMethod, scaling: Array, direction: Array) -> Array:
+    """Scaled unit rows, whose products with the direction are the margins along it."""
+    return unit_rows(scaling.T @ method.anchored(block, scaling @ direction).columns)
 
 
 def unit_rows(columns: Array) -> Array:

@@ -8,7 +8,6 @@ from reportgen.engine.basis import is_orthogonal
 from reportgen.engine.blocks import Rows, subset
 from reportgen.engine.failures import ConvergenceError
 from reportgen.engine.fit import STEPS_BEFORE_DOUBT, Fit, fit_rows
-from reportgen.engine.objective import Likelihood
 from reportgen.engine.restriction import borrow
 from reportgen.engine.solver import maximize
 
@@ -20,7 +19,9 @@ def estimates_without(fit: Fit, rows: Rows, leverage: float, combinations: Array
     """Of combinations that are finite in the fit. NaN for one that the remaining rows cannot estimate."""
     if leverage < MOST_LEVERAGE:
         overlap = subset(rows, fit.separation.overlapping(rows)) if fit.separation else rows
-        likelihood = Likelihood(fit.finite.basis.apply(overlap), fit.family, fit.finite.likelihood.reach)
+        likelihood = fit.method.likelihood(
+            fit.finite.basis.apply(fit.method.arranged(overlap)), fit.finite.likelihood.reach
+        )
         with suppress(ConvergenceError):
             optimum = maximize(
                 likelihood,
@@ -31,6 +32,6 @@ def estimates_without(fit: Fit, rows: Rows, leverage: float, combinations: Array
             )
             if optimum.is_finite:
                 return [float(value) for value in fit.working(combinations) @ optimum.coefficients]
-    refit = fit_rows(rows, fit.family)
+    refit = fit_rows(rows, fit.method)
     lost = refit.whole.basis.dependencies[:, ~fit.aliased[refit.aliased]]
     return [refit.estimate(one) if is_orthogonal(one, lost) else math.nan for one in combinations]

@@ -86,9 +86,9 @@ def column_values(column: DesignColumn, values: Mapping[str, Array], size: int) 
     return reduce(np.multiply, parts) if parts else np.ones(size, bool)
 
 
-def stack(columns: Sequence[Array | Mask]) -> Array:
+def stack(columns: Sequence[Array | Mask], size: int) -> Array:
     """A block's design matrix, stored column by column."""
-    return np.concatenate(columns, dtype=float).reshape(len(columns), -1)
+    return np.concatenate([np.empty(0), *columns], dtype=float).reshape(len(columns), size)
 
 
 def _parts(name: str, factor: Coding | None, contrasts: bool) -> list[tuple[str, Part]]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -14,9 +14,10 @@ from reportgen.engine.blocks import PILOT_STRIDE, Block, Rows, combine, subset, 
 from reportgen.engine.cone import Cone, even_scaling
 from reportgen.engine.failures import ConvergenceError, InfeasibleError
 from reportgen.engine.family import Family
+from reportgen.engine.method import AnyMethod
 from reportgen.engine.objective import Likelihood
 from reportgen.engine.separation import Separation, find_separation
-from reportgen.engine.solver import MOST_STEPS, Optimum, invert, maximize
+from reportgen.engine.solver import MOST_STEPS, Optimum, highest, invert, maximize
 from reportgen.parallel import parallel_map
 
 # A fit that takes longer than this is probably running off to infinity.
@@ -31,6 +32,7 @@ MOST_HELD = 0.49  # Short of one half, which balanced designs would hit exactly.
 class Problem:
     """A likelihood in well-conditioned working coordinates."""
 
+    rows: Rows  # As the method arranges them.
     basis: Basis
     likelihood: Likelihood
     pilot: Rows | None
@@ -39,16 +41,31 @@ class Problem:
 
 @dataclass(frozen=True)
 class Fit:
-    rows: Rows
-    family: Family
+    method: AnyMethod
     whole: Problem
     finite: Problem  # The whole problem or, under separation, that of the overlapping rows.
     optimum: Optimum
     separation: Separation | None
 
     @property
-    def loglik(self) -> float:
+    def rows(self) -> Rows:
+        return self.whole.rows
+
+    @property
+    def family(self) -> Family:
+        return self.method.family
+
+    @property
+    def supremum(self) -> float:
+        """Of what was maximised, with any penalty."""
         return min(self.optimum.value, 0.0) if self.separation else self.optimum.value
+
+    @cached_property
+    def loglik(self) -> float:
+        """At the estimates, without any penalty."""
+        if not self.method.is_penalized:
+            return self.supremum
+        return Likelihood(self.rows, self.family, self.whole.reach).at(self.finite_coefficients, False).value
 
     @property
     def rank(self) -> int:
@@ -72,7 +89,7 @@ class Fit:
     @cached_property
     def covariance(self) -> Array:
         """Of the working coordinates, from the expected information; on a boundary, from the observed."""
-        if self.family.is_canonical or self.on_boundary:
+        if (self.family.is_canonical and not self.method.is_penalized) or self.on_boundary:
             return self.optimum.covariance
         likelihood = self.finite.likelihood
         return invert(likelihood.information(self.optimum.coefficients), None, likelihood.reach)[0]
@@ -119,11 +136,13 @@ class Fit:
         """Only the separated rows constrain the open directions, so this is far smaller than the design."""
 
         def separated(block: Block) -> Block:
-            part = block.where(np.isinf(self.linear_predictor(block)))
+            part = (
+                block if self.method.is_conditional else block.where(np.isinf(self.linear_predictor(block)))
+            )
             return Block(combine(part.columns, self.open_directions), part.response)
 
         rows = parallel_map(separated, self.rows)
-        return Cone(rows, self.family, even_scaling(rows))
+        return Cone(rows, self.method, even_scaling(rows))
 
     def working(self, combination: Array) -> Array:
         """A combination of coefficients (or one in each row) as a combination of working coordinates."""
@@ -171,22 +190,26 @@ class Fit:
         linear = self.family.snapped(block.linear(self.finite_coefficients))
         if self.separation is None:
             return linear
-        fate = self.separation.fate(block.columns)
+        fate = self.separation.fate(block)
         return np.where(fate == 0, linear, np.copysign(np.inf, fate))
 
 
-def fit_rows(rows: Rows, family: Family, start: Array | None = None, likely_separated: bool = False) -> Fit:
+def fit_rows(
+    rows: Rows, method: AnyMethod, start: Array | None = None, likely_separated: bool = False
+) -> Fit:
     """Raises ConvergenceError rather than return anything short of the supremum."""
-    whole = pose(rows, family)
+    whole = pose(rows, method)
+    if method.is_penalized:
+        return Fit(method, whole, whole, highest(whole.likelihood, _ascend(whole, start)), None)
     if not likely_separated and (optimum := _quick_climb(whole, start)):
-        return Fit(rows, family, whole, whole, optimum, None)
+        return Fit(method, whole, whole, optimum, None)
 
-    separation = find_separation(rows, family, ~whole.basis.aliased)
-    finite = pose(subset(rows, separation.overlapping(rows)), family) if separation else whole
+    separation = find_separation(whole.rows, method, ~whole.basis.aliased)
+    finite = pose(subset(whole.rows, separation.overlapping(whole.rows)), method) if separation else whole
     optimum = _quick_climb(finite, None) or maximize(finite.likelihood, np.zeros(finite.basis.rank))
     if math.isinf(optimum.inflation):
         raise ConvergenceError
-    return Fit(rows, family, whole, finite, optimum, separation)
+    return Fit(method, whole, finite, optimum, separation)
 
 
 @dataclass(frozen=True)
@@ -209,29 +232,35 @@ class Summit:
         ), curvature
 
 
-def climb(rows: Rows, family: Family, start: Array | None = None, curvature: Array | None = None) -> Summit:
+def climb(
+    rows: Rows, method: AnyMethod, start: Array | None = None, curvature: Array | None = None
+) -> Summit:
     """For searches and resamples, which need no standard errors and no account of any separation."""
-    problem = pose(rows, family)
+    if method.is_penalized:
+        fit = fit_rows(rows, method, start)
+        return Summit(fit.loglik, fit.rank, fit.finite_coefficients, is_finite=True)
+    problem = pose(rows, method)
     try:
         optimum = _ascend(problem, start, curvature, exact_covariance=start is None)
     except ConvergenceError:
-        fit = fit_rows(rows, family, likely_separated=True)
+        fit = fit_rows(rows, method, likely_separated=True)
         return Summit(fit.loglik, fit.rank, fit.finite_coefficients, not fit.separation)
     basis = problem.basis
-    plain = optimum.is_finite and not (basis.rotated or basis.aliased.any() or family.is_bounded)
+    plain = optimum.is_finite and not (basis.rotated or basis.aliased.any() or method.family.is_bounded)
     coefficients = basis.matrix @ optimum.coefficients
     return Summit(
         optimum.value, basis.rank, coefficients, optimum.is_finite, optimum.curvature if plain else None
     )
 
 
-def pose(rows: Rows, family: Family) -> Problem:
-    seen = survey(rows)
+def pose(rows: Rows, method: AnyMethod) -> Problem:
+    rows = method.arranged(rows)
+    seen = survey(rows, may_thin=not method.is_conditional)
     basis = find_basis(rows, seen.pilot)
     working = basis.apply(rows)
     reach = survey(working).reach if basis.rotated else seen.reach[~basis.aliased]
     return Problem(
-        basis, Likelihood(working, family, reach), seen.pilot and basis.apply(seen.pilot), seen.reach
+        rows, basis, method.likelihood(working, reach), seen.pilot and basis.apply(seen.pilot), seen.reach
     )
 
 
@@ -264,7 +293,7 @@ def _ascend(
     elif problem.pilot:
         with suppress(ConvergenceError, InfeasibleError):
             pilot = maximize(
-                replace(likelihood, rows=softened(problem.pilot, likelihood.family)),
+                Likelihood(softened(problem.pilot, likelihood.family), likelihood.family, likelihood.reach),
                 coordinates,
                 tolerance=PILOT_TOLERANCE,
                 max_steps=STEPS_BEFORE_DOUBT,

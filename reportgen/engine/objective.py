@@ -53,6 +53,10 @@ class Likelihood:
     def walls(self, free: Array | None) -> Walls | None:
         return Walls(self.rows, self.family, self.reach, free) if self.family.is_bounded else None
 
+    def rivals(self, peak: Array, covariance: Array) -> list[Array]:
+        """Starts from which a higher peak might be reached, moving as `covariance` allows. Concave, it has none."""
+        return []
+
     def information(self, coefficients: Array) -> Array:
         """The expected curvature."""
 

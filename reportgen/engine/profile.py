@@ -13,7 +13,7 @@ from reportgen.engine.fit import Fit, pose
 from reportgen.engine.objective import Likelihood
 from reportgen.engine.restriction import borrow, restricted_rows, stays_separated
 from reportgen.engine.separation import find_separation
-from reportgen.engine.solver import Optimum, maximize
+from reportgen.engine.solver import Optimum, highest, maximize
 
 # Each tolerance is followed by one more Newton step, which squares the error.
 INNER_TOLERANCE = 1e-5
@@ -41,12 +41,12 @@ def profile_limits(fit: Fit, combination: Array, target: float) -> tuple[float, 
     if fit.is_finite(combination):
         path, working = _path_from_estimate(fit, combination), fit.working(combination)
         stride = target * math.sqrt(working @ fit.optimum.covariance @ working)
-        lower, upper = (_limit(path, fit.loglik, target, side, stride) for side in (-1, 1))
+        lower, upper = (_limit(path, fit.supremum, target, side, stride) for side in (-1, 1))
         return lower, upper
     estimate = fit.estimate(combination)
     if math.isnan(estimate):
         return -math.inf, math.inf
-    limit = _limit(_path_from_zero(fit, combination), fit.loglik, target, -1 if estimate > 0 else 1, None)
+    limit = _limit(_path_from_zero(fit, combination), fit.supremum, target, -1 if estimate > 0 else 1, None)
     return (limit, math.inf) if estimate > 0 else (-math.inf, limit)
 
 
@@ -65,12 +65,12 @@ def _path_from_zero(fit: Fit, combination: Array) -> _Path:
     held, free, across = restricted_rows(fit, combination[None])
     rows, separation = fit.rows, None
     if stays_separated(fit, combination[None]):
-        separation = find_separation(held, fit.family, np.ones(free.shape[1], bool))
+        separation = find_separation(held, fit.method, np.ones(free.shape[1], bool))
     if separation:
         rows = subset(rows, separation.overlapping(held))
     directions = np.column_stack([free, across])
     problem = pose(
-        view(rows, lambda block: block.with_columns(combine(block.columns, directions))), fit.family
+        view(rows, lambda block: block.with_columns(combine(block.columns, directions))), fit.method
     )
     if problem.basis.aliased[-1]:
         raise ConvergenceError
@@ -101,8 +101,12 @@ def _limit(path: _Path, supremum: float, target: float, side: int, guess: float 
             ridge = tangent - optimum.covariance @ (optimum.curvature @ tangent)
             slope = -float(optimum.gradient @ ridge)
             proposal = distance + (target - root) * root / slope if slope > 0 and root > 0 else math.nan
-        if abs(root - target) < ROOT_TOLERANCE and math.isfinite(proposal):
-            return float(path.value + side * proposal)
+        if optimum and abs(root - target) < ROOT_TOLERANCE and math.isfinite(proposal):
+            if (other := highest(path.likelihood, optimum, path.free)) is optimum:
+                return float(path.value + side * proposal)
+            # The limit lies further out, on a higher ridge.
+            coefficients, tangent, outside = other.coefficients, side * path.tangent, math.inf
+            continue
 
         inside, outside = (distance, outside) if root < target else (inside, distance)
         if outside - inside < 1e-12 * stride and path.likelihood.family.is_bounded:

@@ -11,12 +11,12 @@ from reportgen.engine.blocks import Rows, combine, view
 from reportgen.engine.failures import InfeasibleError
 from reportgen.engine.fit import Fit, fit_rows
 from reportgen.engine.objective import likelihood_ratio
-from reportgen.engine.solver import Optimum, maximize
+from reportgen.engine.solver import Optimum, highest, maximize
 
 
 @dataclass(frozen=True)
 class Statistics:
-    """Chi-square statistics of one hypothesis. The score is NaN at an infinite estimate or a boundary."""
+    """Chi-square statistics of one hypothesis. No score at an infinity, a bound or under a penalty."""
 
     likelihood_ratio: float
     score: float
@@ -29,7 +29,7 @@ def restrict(fit: Fit, constraints: Array) -> Statistics:
     try:
         if not all(map(fit.is_finite, constraints)):
             rows, _, _ = restricted_rows(fit, constraints)
-            held = fit_rows(rows, fit.family, likely_separated=stays_separated(fit, constraints))
+            held = fit_rows(rows, fit.method, likely_separated=stays_separated(fit, constraints))
             return Statistics(likelihood_ratio(fit.loglik, held.loglik), math.nan)
         optimum = _restricted_maximum(fit, fit.working(constraints))
     except InfeasibleError:  # The hypothesis makes some observed outcome impossible.
@@ -45,10 +45,11 @@ def _restricted_maximum(fit: Fit, working: Array) -> Optimum:
     free, _ = null_space(working, likelihood.reach)
     # The quadratic approximation is a poor start far from the estimate, where zero is a safe one.
     guess = fit.optimum.coefficients - leverage @ multipliers
-    near = likelihood.at(guess, curvature=False).value > fit.loglik - float(estimates @ multipliers) - 1
-    return maximize(
+    near = likelihood.at(guess, curvature=False).value > fit.supremum - float(estimates @ multipliers) - 1
+    found = maximize(
         likelihood, guess if near else 0 * guess, free=free, borrowed=borrow(fit) if near else None
     )
+    return highest(likelihood, found, free)
 
 
 def without(fit: Fit, columns: Indices) -> Array:
@@ -83,6 +84,8 @@ def borrow(fit: Fit) -> Array | None:
 
 def _score(fit: Fit, restricted: Optimum) -> float:
     """g' I^-1 g at the restricted maximum, with the expected information."""
+    if fit.method.is_penalized:
+        return math.nan
     likelihood, at = fit.finite.likelihood, restricted.coefficients
     gradient, information = restricted.gradient, restricted.curvature
     # What a last step in the free directions would gain is no evidence against the hypothesis.

@@ -1,19 +1,21 @@
 """Newton's method with a line search, for any concave objective."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.engine.failures import ConvergenceError
-from reportgen.engine.objective import Objective, Point
+from reportgen.engine.failures import ConvergenceError, InfeasibleError
+from reportgen.engine.objective import Likelihood, Objective, Point
 
 # Steps are measured by how far they could move a linear predictor, which no choice of units affects.
 PRECISE = 1e-6
 NEGLIGIBLE_GAIN = 1e-16
 SLOW_RATE = 0.3
 MOST_STEPS = 300
+RIVAL_STEPS, ROUGH, HIGHER = 30, 0.03, 1e-4
 SAFE_STEP = 20.0
 ROUNDING = 1e-12
 # Beyond this inflation of a variance, rounding may hide a direction in which the objective is flat.
@@ -60,6 +62,8 @@ def maximize(
         # Curvature changes without limit near a bound, so none that is borrowed can be trusted.
         start, borrowed = walls.enter(start), None
     point = objective.at(start, curvature=borrowed is None)
+    if point.value == -math.inf:
+        raise InfeasibleError
     if borrowed is not None:
         curvature, (inverse, inflation) = borrowed, invert(borrowed, free, objective.reach)
     previous_gain = math.inf
@@ -88,6 +92,16 @@ def maximize(
             inverse = _bfgs_update(inverse, point, following)
         point, previous_gain = following, gain
     raise ConvergenceError
+
+
+def highest(likelihood: Likelihood, found: Optimum, free: Array | None = None) -> Optimum:
+    """The peak that was found, unless a climb from one of its rivals ends higher."""
+    for start in likelihood.rivals(found.coefficients, found.covariance):
+        with suppress(ConvergenceError, InfeasibleError):
+            other = maximize(likelihood, start, free=free, tolerance=ROUGH, max_steps=RIVAL_STEPS)
+            if other.value > found.value + HIGHER:
+                return highest(likelihood, maximize(likelihood, other.coefficients, free=free), free)
+    return found
 
 
 def _line_search(objective: Objective, point: Point, step: Array, size: float, curvature: bool) -> Point:

@@ -4,11 +4,19 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 
-from reportgen.analysis.cautions import Boundary, FewClusters, FewEvents, Overdispersion, Separated
+from reportgen.analysis.cautions import (
+    Boundary,
+    FewClusters,
+    FewEvents,
+    FiniteByPenalty,
+    Overdispersion,
+    Separated,
+)
 from reportgen.analysis.linearity import Bend
 from reportgen.report import numbers
-from reportgen.report.document import Rich, Table, styled, text_of
+from reportgen.report.document import Rich, Table, joined, styled, text_of
 from reportgen.report.ratios import contrast_label
+from reportgen.report.separation import remedy
 from reportgen.report.tables import row, table
 from reportgen.report.wording import Wording
 
@@ -18,13 +26,24 @@ _VERDICTS = ("not assessed", "ok", "small", "failed")
 def checks_table(words: Wording, brief: bool = False) -> Table:
     """A check that could not apply to such a model has no line; one that lacks the data is not assessed."""
     subject, found = words.subject, words.subject.diagnostics
-    strained = any(map(subject.has, (FewClusters, FewEvents, Separated, Boundary)))
+    strained = any(map(subject.has, (FewClusters, FewEvents, Boundary)))
+    separated = subject.has(Separated) or subject.has(FiniteByPenalty)
     lines: list[tuple[str, str, Rich]] = [
         ("fit", "failed" if subject.has(Overdispersion) else found.fit.verdict, fit_reading(words))
     ]
     if found.omitted.get("linearity") != "no_line" or found.partition:
         lines.append(("linearity", _worst(_shape_tests(words)), linearity_reading(words)))
-    lines.append(("sample_size", "failed" if strained else "ok", sample_size_reading(words)))
+    lines.append(
+        ("sample_size", "failed" if strained else "" if separated else "ok", sample_size_reading(words))
+    )
+    if subject.has(Separated):
+        lines.append(
+            (
+                "separation",
+                "failed",
+                joined(words.say("separation.check"), remedy(words, subject.results.final)),
+            )
+        )
     if any(inflation.is_high for inflation in found.collinearity.values()):
         lines.append(("collinearity", "failed", collinearity_reading(words)))
     if subject.exhibits.leading:
@@ -109,7 +128,7 @@ def sample_size_reading(words: Wording) -> Rich:
         slopes=size.slopes,
         each=each,
         few=subject.has(FewEvents),
-        separated=subject.has(Separated),
+        separated=subject.has(Separated) or subject.has(FiniteByPenalty),
         boundary=subject.has(Boundary),
         clusters=words.inference.clusters and numbers.count(words.inference.clusters),
         few_clusters=subject.has(FewClusters),

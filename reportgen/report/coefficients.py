@@ -16,10 +16,10 @@ MOST_IN_EQUATION = 10
 
 def coefficient_table(words: Wording, name: str, model: TestedModel) -> Table | None:
     """By their names in results.json, on the scale of the link."""
-    profile = words.inference.intervals == "profile"
+    profile, risks = words.inference.intervals == "profile", words.subject.spec.has_risks(name)
     terms = next(step.terms for step in words.subject.exhibits.sequence if step.name == name)
     # With no intercept, a factor's coefficients are intercepts, and as meaningless.
-    if not (words.subject.has_risks or terms.intercept):
+    if not (risks or terms.intercept):
         return None
 
     def limits(lower: float, upper: float) -> Rich:
@@ -40,7 +40,7 @@ def coefficient_table(words: Wording, name: str, model: TestedModel) -> Table | 
             words.p(value.wald_p),
         )
         for label, value in model.coefficients.items()
-        if isinstance(value, TestedCoefficient) and (words.subject.has_risks or label != INTERCEPT)
+        if isinstance(value, TestedCoefficient) and (risks or label != INTERCEPT)
     ]
     columns = [
         words.column("coefficient", "text"),
@@ -59,7 +59,11 @@ def coefficient_table(words: Wording, name: str, model: TestedModel) -> Table | 
             rows,
             caption,
             words.say(
-                "estimates.coefficients_note", gaps=gaps, link=words.measure_of(name).words, splines=splines
+                "estimates.coefficients_note",
+                method=model.method,
+                gaps=gaps,
+                link=words.measure_of(name).words,
+                splines=splines,
             ),
         )
         if rows
@@ -73,7 +77,8 @@ def test_table(words: Wording, name: str, model: TestedModel) -> Table | None:
         return None
 
     def line(label: str | Rich, test: TermTest) -> Row:
-        kinds = (test, test.wald, test.score) if words.inference.trusts_likelihood else (None, test, None)
+        score = None if model.method == "firth" else test.score
+        kinds = (test, test.wald, score) if words.inference.trusts_likelihood else (None, test, None)
         cells = [(numbers.fixed(one.statistic, 2), words.p(one.p)) if one else ("", "") for one in kinds]
         return row(label, str(test.df), *(cell for pair in cells for cell in pair))
 
@@ -90,14 +95,17 @@ def test_table(words: Wording, name: str, model: TestedModel) -> Table | None:
     df = model.overall.df_denominator
     caption = words.say("estimates.tests", model=quoted(name))
     return table(
-        columns, rows, caption, words.say("estimates.tests_note", gaps=gaps, df=df and numbers.count(df))
+        columns,
+        rows,
+        caption,
+        words.say("estimates.tests_note", method=model.method, gaps=gaps, df=df and numbers.count(df)),
     )
 
 
 def equation(words: Wording, name: str, model: TestedModel) -> Paragraph | None:
     """Of a short model whose coefficients are all finite."""
     values = model.coefficients
-    if not words.subject.has_risks or len(values) > MOST_IN_EQUATION or model.knots:
+    if not words.subject.spec.has_risks(name) or len(values) > MOST_IN_EQUATION or model.knots:
         return None
     if not all(math.isfinite(value.estimate) for value in values.values()):
         return None

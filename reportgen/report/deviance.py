@@ -3,8 +3,9 @@
 import math
 from collections.abc import Sequence
 from itertools import combinations, pairwise
+from operator import attrgetter
 
-from reportgen.analysis.cautions import Separated
+from reportgen.analysis.cautions import Separated, UninformativeSets
 from reportgen.analysis.comparisons import Comparison, Step
 from reportgen.language.terms import Term
 from reportgen.report import numbers
@@ -17,6 +18,7 @@ from reportgen.spec.fields import Lowest
 CLOSE_AIC = 2
 MOST_TERMS_NAMED = 4
 SEPARATED, SELECTED = "†", "‡"
+_KIND = attrgetter("link", "offset", "method", "strata")
 
 
 def steps_around_final(words: Wording, most: int) -> Sequence[Step]:
@@ -64,6 +66,8 @@ def deviance_table(words: Wording, steps: Sequence[Step], detailed: bool) -> Tab
         separated=any(step.name in separated for step in steps),
         unnested=any(step.change and step.change.df is None for step in steps[1:]),
         selected=any(step.summary.selection for step in steps),
+        methods=[step.summary.method for step in steps],
+        unlike=len({step.summary.strata for step in steps}) > 1,
         omitted=len(subject.exhibits.sequence) - len(steps),
     )
     caption = words.word("deviance_caption") if detailed else ()
@@ -102,6 +106,22 @@ def deviance_reading(words: Wording, steps: Sequence[Step]) -> Rich:
     return joined(words.say("models.steps", **groups), _criterion_reading(words))
 
 
+def sets_reading(words: Wording, name: str, named: bool = False) -> Rich:
+    subject, model = words.subject, words.subject.results.models[name]
+    if not (model.informative and model.strata):
+        return ()
+    idle = next((one for one in subject.cautions(name) if isinstance(one, UninformativeSets)), None)
+    return words.say(
+        "models.sets",
+        model=quoted(name) if named else None,
+        label=words.names.column(model.strata),
+        sets=numbers.count(model.informative.sets),
+        n=numbers.count(subject.results.sample.n),
+        idle_sets=idle and numbers.count(idle.sets),
+        idle=idle and numbers.count(idle.subjects),
+    )
+
+
 def _criterion_reading(words: Wording) -> Rich:
     """By AIC, unless BIC chose the model. Neither allows for overdispersion or clusters."""
     steps, final, rule = (
@@ -112,13 +132,16 @@ def _criterion_reading(words: Wording) -> Rich:
     by = rule.criterion if isinstance(rule, Lowest) else "aic"
     own = getattr(words.subject.results.models[final], by)
     # A recoding of the reported model is no rival to it.
-    gaps = [(gap, step) for step in steps if abs(gap := getattr(step.summary, by) - own) > 1e-6]
+    strata = words.subject.results.models[final].strata
+    alike = [step for step in steps if step.summary.strata == strata]
+    gaps = [(gap, step) for step in alike if abs(gap := getattr(step.summary, by) - own) > 1e-6]
     if not gaps or words.inference.errors in ("quasi", "cluster"):
         return ()
     gap, rival = min(gaps, key=lambda pair: pair[0])
     return words.say(
         "models.criterion",
         by=by.upper(),
+        among=len(alike) < len(steps) or any(step.summary.method == "firth" for step in steps),
         lowest=gap > 0,
         close=abs(gap) < CLOSE_AIC,
         gap=numbers.fixed(abs(gap), 1),
@@ -129,7 +152,11 @@ def _criterion_reading(words: Wording) -> Rich:
 def _model_in_prose(words: Wording, step: Step) -> str:
     terms = [words.names.term(term) for term in step.terms.terms]
     return words.text(
-        "models.described", terms=terms, name=quoted(step.name), features=_features(words, step)
+        "models.described",
+        conditional=bool(step.summary.strata),
+        terms=terms,
+        name=quoted(step.name),
+        features=_features(words, step),
     )
 
 
@@ -141,6 +168,10 @@ def _features(words: Wording, step: Step) -> list[str]:
     )
     if own.offset and (len({model.offset for model in models}) > 1 or not step.terms.terms):
         features.append(words.text("models.with_offset"))
+    if own.method != "ml" and len({(model.method, model.strata) for model in models}) > 1:
+        features.append(
+            words.text("models.method_named", strata=own.strata and words.names.column(own.strata))
+        )
     return features
 
 
@@ -159,7 +190,8 @@ def _test_cells(words: Wording, test: Comparison | None) -> tuple[str, str, str]
 
 
 def _difference(before: Step, after: Step) -> tuple[list[Term], list[Term]]:
-    if len({(step.terms.intercept, step.summary.link, step.summary.offset) for step in (before, after)}) > 1:
+    kinds = {(step.terms.intercept, *_KIND(step.summary)) for step in (before, after)}
+    if len(kinds) > 1:
         return [], []
     old, new = ({frozenset(term): term for term in step.terms.terms} for step in (before, after))
     return [term for key, term in new.items() if key not in old], [
@@ -175,7 +207,11 @@ def _step_label(words: Wording, before: Step | None, step: Step, detailed: bool)
     parts = _describe(words, step.terms.terms, step, detailed)
     return capitalized(
         words.text(
-            "models.terms", parts=parts, intercept=step.terms.intercept, features=_features(words, step)
+            "models.terms",
+            conditional=bool(step.summary.strata),
+            parts=parts,
+            intercept=step.terms.intercept,
+            features=_features(words, step),
         )
     )
 

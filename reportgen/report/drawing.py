@@ -18,6 +18,7 @@ from reportgen.analysis.calibration import CalibrationGroup
 from reportgen.analysis.curves import Curve
 from reportgen.analysis.goodness import BinnedResidual
 from reportgen.analysis.influence import LARGE_RESIDUAL
+from reportgen.analysis.power import Power, PowerPoint
 from reportgen.report import numbers
 from reportgen.report.forest import scale_for
 from reportgen.report.measures import RATIO
@@ -180,6 +181,22 @@ def roc_curve(points: Sequence[tuple[float, float]], x_label: str, y_label: str)
         axes.plot(*zip(*points, strict=True), color=theme()["accent"], linewidth=1.4)
         axes.set_xticks(*_percent_ticks(1))
         axes.set_yticks(*_percent_ticks(1))
+
+    return _svg(draw, x_label, y_label)
+
+
+def power_curve(points: Sequence[PowerPoint], plan: Power, x_label: str, y_label: str) -> str:
+    def draw(axes: Axes) -> None:
+        n, power = [point.n for point in points], [point.power for point in points]
+        axes.plot([0, plan.n, plan.n], [plan.power, plan.power, 0], color=theme()["rule"], linewidth=0.6)
+        axes.plot(n, power, color=theme()["accent"], linewidth=1.6)
+        if plan.runs:
+            low, high = ([min(one.power + side * one.margin, 1) for one in points] for side in (-1, 1))
+            axes.vlines(n, low, high, theme()["accent"], linewidth=1)
+        _dots(axes, [plan.n], [plan.power], size=6)
+        axes.set(xlim=(0, 1.03 * max(n)), ylim=(0, 1.04))
+        axes.set_yticks(*_percent_ticks(1))
+        _number_ticks(axes, "x")
 
     return _svg(draw, x_label, y_label)
 

@@ -37,7 +37,7 @@ class Gallery:
         return self._figure(svg, "by_group", label=names.variable(group), others=others)
 
     @property
-    def summary_residuals(self) -> Figure:
+    def summary_residuals(self) -> Figure | None:
         """Residuals of single subjects say little until they are binned."""
         cells, n = self.subject.diagnostics.fit.cells, self.subject.results.sample.n
         few_large_cells = cells <= MOST_CELLS_UNBINNED and n >= 5 * cells
@@ -53,8 +53,14 @@ class Gallery:
         return self._figure(svg, "binned", groups=len(groups))
 
     @cached_property
-    def residuals(self) -> Figure:
+    def residuals(self) -> Figure | None:
         """Standardised, if the model gives leverages."""
+        if self.subject.is_conditional:
+            return (
+                None
+                if "influence" in self.subject.diagnostics.omitted
+                else self._cells("standardized_residual", by_row=True)
+            )
         return self._cells(
             "pearson" if "influence" in self.subject.diagnostics.omitted else "standardized_residual",
             by_row=False,
@@ -66,6 +72,8 @@ class Gallery:
         if "influence" in self.subject.diagnostics.omitted:
             return [self._cells(measure, by_row=True) for measure in by_row]
         by_row += ["leverage", "dfbeta" if self.subject.exhibits.diagnostics.watched else "c"]
+        if self.subject.is_conditional:
+            return [self._cells(measure, by_row=True) for measure in by_row[1:]]
         return [
             *(self._cells(measure, by_row=True) for measure in by_row),
             self._cells("delta_chi_square", by_row=False),
@@ -116,9 +124,14 @@ class Gallery:
         """One measure of each cell, with the most extreme one named."""
         shown, diagnostics = self.subject.exhibits.diagnostics, self.subject.diagnostics
         cells, dfbetas = zip(*shown.influence.plotted, strict=True)
-        x, label = self._against_fitted([cell.fitted for cell in cells])
-        if by_row:
-            x, label = [cell.row for cell in cells], self._word("row_number")
+        x, label = (
+            (
+                [cell.row for cell in cells],
+                self._word("first_row" if self.subject.is_conditional else "row_number"),
+            )
+            if by_row
+            else self._against_fitted([cell.fitted for cell in cells])
+        )
         y = dfbetas if measure == "dfbeta" else [round(getattr(cell, measure), 9) for cell in cells]
         extreme = max(range(len(y)), key=lambda index: abs(y[index]) if math.isfinite(y[index]) else 0)
         names = {cell.row: name for name, cell in diagnostics.influence.items()}

@@ -10,6 +10,7 @@ from reportgen.analysis.cautions import (
     Boundary,
     FewClusters,
     FewEvents,
+    FiniteByPenalty,
     Influential,
     LackOfFit,
     MissingRows,
@@ -21,9 +22,11 @@ from reportgen.analysis.cautions import (
 from reportgen.analysis.effects import Effect
 from reportgen.analysis.inference import Interval
 from reportgen.report import numbers
+from reportgen.report.deviance import sets_reading
 from reportgen.report.document import Rich, joined, styled
 from reportgen.report.measures import Measure
 from reportgen.report.names import capitalized, quoted
+from reportgen.report.separation import cause_reading
 from reportgen.report.wording import Wording
 from reportgen.spec.fields import Lowest
 
@@ -60,17 +63,21 @@ def interpretation(
     words: Wording, effect: Effect, with_doubts: bool = False, length: Length = "full"
 ) -> Rich:
     facts = _facts(words, effect)
-    headline = words.say("findings.headline", it=facts, doubts=_doubts(words) if with_doubts else [])
+    doubts = _doubts(words) if with_doubts else []
+    if facts.clear and _is_unconfirmed(words, effect):
+        doubts.insert(0, words.text("findings.doubt", code="exact"))
+    headline = words.say("findings.headline", it=facts, doubts=doubts)
     return joined(
         styled(headline, "b"), () if length == "headline" else words.say("findings.detail", it=facts)
     )
 
 
 def _caveats(words: Wording, brief: bool) -> list[Rich]:
-    subject, sentences = words.subject, []
+    subject = words.subject
+    sentences = [sets_reading(words, subject.results.final)]
     for warning in subject.cautions():
-        if isinstance(warning, Separated) and not brief:
-            sentences.append(_separation(words, warning))
+        if isinstance(warning, Separated | FiniteByPenalty) and not brief:
+            sentences.append(cause_reading(words, warning))
         elif isinstance(warning, Aliased) and not brief:
             absent = [
                 words.names.variable(name) for name, effect in subject.effects.items() if effect.left_out
@@ -111,7 +118,7 @@ def _doubts(words: Wording) -> list[str]:
                 pass
             case Influential():
                 facts = {"unit": words.cell_noun}
-            case Separated() | Boundary() | FewEvents() | Overdispersion():
+            case Separated() | FiniteByPenalty() | Boundary() | FewEvents() | Overdispersion():
                 pass
             case _:
                 continue
@@ -119,12 +126,25 @@ def _doubts(words: Wording) -> list[str]:
     return doubts
 
 
+def _is_unconfirmed(words: Wording, effect: Effect) -> bool:
+    """Whether an exact interval for the same adjusted comparison holds 1."""
+    subject = words.subject
+    wanted = {*effect.adjusted_for, subject.results.models[subject.results.final].strata} - {None}
+    return effect.is_one_ratio and any(
+        subject.spec.exact[name].term == effect.variable
+        and wanted
+        == {used for given in subject.exhibits.given[name].predictors.values() for used in given.names}
+        and not (math.isnan(shown.exact.estimate) or shown.exact.excludes_zero)
+        for name, shown in subject.exhibits.exact.items()
+    )
+
+
 def _facts(words: Wording, effect: Effect) -> SimpleNamespace:
     """Not a dict, whose own methods (`clear`, `values`) a template would find before its keys."""
     subject, names, name = words.subject, words.names, effect.variable
     contrasts, single = effect.contrasts, effect.is_one_ratio
     ratios = [
-        _ratio(
+        ratio_facts(
             words.measure,
             contrast.change,
             value=names.in_prose(name, contrast.value),
@@ -158,7 +178,7 @@ def _facts(words: Wording, effect: Effect) -> SimpleNamespace:
         interacts=effect.interaction.p < words.alpha,
         interaction_p=None if math.isnan(effect.interaction.p) else words.p_is(effect.interaction.p),
         reversals=[
-            _ratio(words.measure, contrast.crude, value=names.in_prose(name, contrast.value))
+            ratio_facts(words.measure, contrast.crude, value=names.in_prose(name, contrast.value))
             for contrast in contrasts
             if contrast.reversed and contrast.crude
         ],
@@ -194,7 +214,7 @@ def _is_tiny(change: Interval, measure: Measure) -> bool:
     )
 
 
-def _ratio(measure: Measure, change: Interval, **where: object) -> SimpleNamespace:
+def ratio_facts(measure: Measure, change: Interval, **where: object) -> SimpleNamespace:
     estimate, lower, upper = measure.interval(change)
     return SimpleNamespace(
         estimate=estimate,
@@ -220,27 +240,3 @@ def _others(words: Wording, lead: Effect, rest: Sequence[Effect]) -> Rich:
             group = "clear" if p < words.alpha else "weak" if p < WEAK_EVIDENCE else "unclear"
             groups[group].append({"label": words.names.variable(effect.variable), "p": words.p_is(p)})
     return words.say("findings.others", **groups)
-
-
-def _separation(words: Wording, warning: Separated) -> Rich:
-    names, effects = words.names, words.subject.effects.values()
-    cells = [
-        {
-            "label": names.variable(e.variable),
-            "level": names.in_prose(e.variable, level),
-            "n": numbers.count(n),
-            "events": numbers.count(events),
-        }
-        for e in effects
-        for level, (events, n) in e.counts.items()
-        if events in (0, n)
-    ]
-    involved = [names.variable(effect.variable) for effect in effects if effect.separates]
-    count, total = warning.subjects, words.subject.results.sample.n
-    return words.say(
-        "findings.separation",
-        count=numbers.count(count),
-        total=numbers.count(total),
-        variables=involved,
-        cells=cells if len(cells) <= MOST_RATIOS_IN_PROSE else [],
-    )

@@ -10,10 +10,12 @@ from reportgen.report.markdown import markdown_blocks
 from reportgen.report.sections import Section
 from reportgen.report.sections.effects import effects
 from reportgen.report.sections.estimates import estimates
+from reportgen.report.sections.exact import exact
 from reportgen.report.sections.fit import fit
 from reportgen.report.sections.influence import influence
 from reportgen.report.sections.methods import methods
 from reportgen.report.sections.models import models
+from reportgen.report.sections.power import power
 from reportgen.report.sections.prediction import prediction
 from reportgen.report.sections.sample import sample
 from reportgen.report.sections.sensitivity import sensitivity
@@ -48,5 +50,7 @@ SECTIONS: dict[str, Callable[[Wording, Gallery], Section]] = {
     "influence": influence,
     "prediction": prediction,
     "sensitivity_analyses": sensitivity,
+    "exact_tests": exact,
+    "power": power,
     "methods": methods,
 }

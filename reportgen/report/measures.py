@@ -37,4 +37,4 @@ class Measure:
         return self.shown(change.estimate, change.lower, change.upper)
 
 
-RATIO, POINTS, PLAIN = Measure("log"), Measure("identity"), Measure("probit")
+ODDS, RATIO, POINTS, PLAIN = Measure("logit"), Measure("log"), Measure("identity"), Measure("probit")

@@ -110,6 +110,20 @@ def percent(share: float) -> str:
     return f"{fixed(100 * share, max(1 - math.floor(math.log10(nearest_end)), 0))}%"
 
 
+def stated_percent(share: float) -> str:
+    """One that the spec gives, with all its digits."""
+    return f"{measured(float(f'{100 * share:.6g}'))}%"
+
+
+def percent_at_least(share: float, target: float | None) -> str:
+    """Rounded down, but never below a target that it meets, nor up to 100%."""
+    decimals = 0 if 0.1 <= share < 0.99 else 1
+    shown = min(math.floor(share * 10 ** (2 + decimals) + 1e-9) / 10 ** (2 + decimals), 0.999)
+    return (
+        "over 99.9%" if share > 0.9995 and (target or 0) <= 0.999 else stated_percent(max(shown, target or 0))
+    )
+
+
 def percents(first: float, second: float) -> list[str]:
     """Two shares, with a decimal or two more if they would otherwise look equal."""
     shown = [percent(first), percent(second)]

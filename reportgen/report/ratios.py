@@ -50,6 +50,7 @@ def ratio_table(words: Wording, model: str, most_rows: float = math.inf, caption
     note = words.say(
         "estimates.note",
         link=measure.words,
+        method=subject.results.models[model].method,
         boundary=subject.has(Boundary, model),
         selected=bool(caption and subject.results.models[model].selection),
         unlimited=any(math.isnan(ratio.lower) and not math.isnan(ratio.estimate) for ratio in ratios),

@@ -4,26 +4,37 @@ from collections.abc import Callable, Collection
 from html import escape
 
 from reportgen.parallel import parallel_map
+from reportgen.report.document import Document
 from reportgen.report.figures import Gallery
 from reportgen.report.full import full_document
-from reportgen.report.subject import Subject
-from reportgen.report.summary import BUDGETS, summary_document
+from reportgen.report.planning import PlanPages
+from reportgen.report.subject import PlanSubject, Subject
+from reportgen.report.summary import BUDGETS, Budget, summary_document
 from reportgen.report.wording import Wording
 from reportgen.report.writers import to_html, to_pdf
 
 
-def render(subject: Subject, formats: Collection[str]) -> dict[str, bytes]:
-    words, paper = Wording(subject), subject.spec.report.paper
-    gallery = Gallery(words)
-    summary, report = summary_document(words, gallery, BUDGETS[0]), full_document(words, gallery)
+class StudyPages:
+    def __init__(self, subject: Subject) -> None:
+        self.words = Wording(subject)
+        self.gallery = Gallery(self.words)
+
+    def summary(self, budget: Budget) -> Document:
+        return summary_document(self.words, self.gallery, budget)
+
+    def report(self) -> Document:
+        return full_document(self.words, self.gallery)
+
+
+def render(subject: Subject | PlanSubject, formats: Collection[str]) -> dict[str, bytes]:
+    pages, paper = _pages(subject), subject.spec.report.paper
+    summary, report = pages.summary(BUDGETS[0]), pages.report()
 
     def one_page() -> bytes:
         """Only typesetting can tell what fits, so each budget is tried in turn."""
         for budget in BUDGETS:
-            pdf, pages = to_pdf(
-                summary if budget is BUDGETS[0] else summary_document(words, gallery, budget), paper
-            )
-            if pages == 1:
+            pdf, count = to_pdf(summary if budget is BUDGETS[0] else pages.summary(budget), paper)
+            if count == 1:
                 break
         return pdf
 
@@ -38,10 +49,13 @@ def render(subject: Subject, formats: Collection[str]) -> dict[str, bytes]:
     return dict(zip(names, parallel_map(lambda name: writers[name](), names, least_share=1), strict=True))
 
 
-def notebook_view(subject: Subject) -> str:
+def notebook_view(subject: Subject | PlanSubject) -> str:
     """In a frame, so that the page's styles and the notebook's leave each other alone."""
-    words = Wording(subject)
-    page = to_html(summary_document(words, Gallery(words), BUDGETS[0]), subject.spec.report.paper)
+    page = to_html(_pages(subject).summary(BUDGETS[0]), subject.spec.report.paper)
     return (
         f'<iframe title="Summary" srcdoc="{escape(page)}" style="width:100%;height:70rem;border:0"></iframe>'
     )
+
+
+def _pages(subject: Subject | PlanSubject) -> StudyPages | PlanPages:
+    return StudyPages(subject) if isinstance(subject, Subject) else PlanPages(subject)

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from reportgen.analysis.cautions import Caution, OfSample
 from reportgen.analysis.diagnostics import Diagnostics
 from reportgen.analysis.effects import Effect
-from reportgen.analysis.results import Exhibits, Json, Results, to_json
+from reportgen.analysis.power import PowerPoint
+from reportgen.analysis.results import Exhibits, Json, PlanResults, Results, to_json
 from reportgen.errors import Mistake, Problems, suggest
 from reportgen.language.expressions import Expression
 from reportgen.language.syntax import Name
 from reportgen.language.values import Column, constant
 from reportgen.report import numbers
 from reportgen.spec.document import Document
-from reportgen.spec.schema import Spec
+from reportgen.spec.schema import Planning, Spec
 
 
 @dataclass(frozen=True)
@@ -44,10 +45,23 @@ class Subject:
 
     @property
     def has_risks(self) -> bool:
-        return self.spec.has_risks
+        return self.spec.has_risks(self.results.final)
+
+    @property
+    def is_conditional(self) -> bool:
+        return bool(self.results.models[self.results.final].strata)
 
 
-def fill_introduction(spec: Spec, document: Document, results: Results) -> str:
+@dataclass(frozen=True)
+class PlanSubject:
+    spec: Planning
+    results: PlanResults
+    curves: dict[str, tuple[PowerPoint, ...]]
+    introduction: str
+    spec_file: str | None
+
+
+def fill_introduction(spec: Planning, document: Document, results: Results | PlanResults) -> str:
     problems, filled = Problems(), []
     tree = to_json(results) if spec.introduction.pieces else None
     for piece in spec.introduction.pieces:

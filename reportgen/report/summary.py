@@ -10,6 +10,8 @@ from reportgen.report.figures import Gallery
 from reportgen.report.findings import Length, finding
 from reportgen.report.ratios import ratio_table
 from reportgen.report.sections.effects import prediction_reading
+from reportgen.report.sections.exact import exact_reading
+from reportgen.report.sections.power import plans_of
 from reportgen.report.wording import Wording
 
 MOST_PREDICTIONS = 2
@@ -42,10 +44,19 @@ def summary_document(words: Wording, gallery: Gallery, budget: Budget) -> Docume
     blocks: list[Block] = [Paragraph(finding(words, budget.exposures, budget.length), "finding")]
     if ratios := ratio_table(words, words.subject.results.final, budget.ratios):
         blocks += [Heading(words.word("estimates")), ratios]
-    if ratios and budget.figures:
-        blocks.append(Figures((*gallery.curves[:1], gallery.summary_residuals)))
+    if (
+        ratios
+        and budget.figures
+        and (figures := tuple(filter(None, [*gallery.curves[:1], gallery.summary_residuals])))
+    ):
+        blocks.append(Figures(figures))
     if budget.length == "full" and (predicted := prediction_reading(words, MOST_PREDICTIONS)):
         blocks.append(Paragraph(predicted))
+    if budget.length != "headline":
+        for name in list(words.subject.results.exact)[:1]:
+            blocks += [Heading(words.word("exact_test")), Paragraph(exact_reading(words, name))]
+        for name in list(words.subject.results.power)[:1]:
+            blocks += [Heading(words.word("power")), Paragraph(plans_of(words).sentence(name))]
     steps = steps_around_final(words, budget.models)
     blocks += [Heading(words.word("analysis_of_deviance")), deviance_table(words, steps, detailed=False)]
     if budget.length == "full" and (reading := deviance_reading(words, steps)):
@@ -68,7 +79,7 @@ def titled(words: Wording, blocks: list[Block], contents: str = "") -> Document:
         excluded=numbers.count(counts.rows_read - counts.rows_used),
         read=numbers.count(counts.rows_read),
     )
-    digest = subject.results.provenance.data[:8]
+    digest = str(subject.results.provenance.data)[:8]
     footer = words.say("study.footer", spec=subject.spec_file, data=subject.data_file, digest=digest)
     return Document(
         subject.spec.title or words.text("study.title"), subtitle, tuple(blocks), footer, contents

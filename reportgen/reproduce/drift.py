@@ -30,7 +30,8 @@ def read_stored(file: Path) -> dict[str, Json]:
         raise _damaged(file)
     if stored["format"] > FORMAT:
         raise InputError(Problem(Place(str(file)), "a newer reportgen wrote this. Upgrade to read it."))
-    if not all(stored.get(key) for key in ("sample", "final", "models")):
+    is_planning = stored.get("power") and "models" not in stored
+    if not (is_planning or all(stored.get(key) for key in ("sample", "final", "models"))):
         raise _damaged(file)
     return stored
 

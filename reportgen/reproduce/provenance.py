@@ -12,7 +12,7 @@ from reportgen.spec.document import Document
 from reportgen.version import VERSION
 
 
-def record_provenance(document: Document, source: Source) -> Provenance:
+def record_provenance(document: Document, source: Source | None) -> Provenance:
     libraries = {module.__name__: module.__version__ for module in (numpy, scipy, pyarrow)}
     versions = {"reportgen": VERSION, "python": platform.python_version(), **libraries}
-    return Provenance(document.digest, source.digest(), versions)
+    return Provenance(document.digest, source.digest() if source else None, versions)

@@ -76,6 +76,8 @@ def _column_name(value: object, info: ValidationInfo) -> str:
 
 def _model_name(value: object, info: ValidationInfo) -> str:
     name, known = _label(value), _context(info).model_names
+    if not known:
+        raise Mistake(f'no model "{name}": this needs "data", "response" and "models".')
     if name not in known:
         raise Mistake(f'no model "{name}". {suggest(name, known, "models")}')
     return str(name)
@@ -115,6 +117,15 @@ def whole_number(least: int, most: int) -> PlainValidator:
         if not (least <= number <= most and number.is_integer()):
             raise Mistake(f'expected a whole number from {least:,} to {most:,}, but found "{value}".')
         return int(number)
+
+    return PlainValidator(validate)
+
+
+def between(low: float, high: float) -> PlainValidator:
+    def validate(value: object) -> float:
+        if not low < (number := as_number(_scalar(value))) < high:
+            raise Mistake(f'expected a number above {low:g} and below {high:g}, but found "{value}".')
+        return number
 
     return PlainValidator(validate)
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field, model_validator
 
 from reportgen.errors import Mistake
 from reportgen.language.expressions import Expression
@@ -17,20 +17,20 @@ from reportgen.spec.fields import (
     shorthand_for,
     whole_number,
 )
+from reportgen.spec.plans import PowerSpec
+from reportgen.spec.section import Section
 
 Format = Literal["html", "pdf", "json"]
 MAX_MODELS = MAX_NAMED = 200
 MAX_RESAMPLES = 100_000
 
 
-class Section(BaseModel):
-    # Building validators on first use spares each section its own, at every start.
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, arbitrary_types_allowed=True)
-
-
-class DataSpec(Section):
-    file: Text | None = None
+class Subjects(Section):
     subjects: Label = "subjects"
+
+
+class DataSpec(Subjects):
+    file: Text | None = None
     derive: dict[Text, RowExpression] = {}
     where: RowExpression | None = None
     frequency: ColumnName | None = None
@@ -85,9 +85,22 @@ class ModelSpec(Section):
     family: Literal["binomial"] = "binomial"
     link: Literal["logit", "probit", "cloglog", "log", "identity"] = "logit"
     offset: RowExpression | None = None
+    method: Literal["ml", "firth"] = "ml"
+    strata: ColumnName | None = None
     select: Literal["backward", "forward", "both", "subsets"] | None = None
     by: Literal["aic", "bic", "p"] = "aic"
     keep: Annotated[tuple[fields.WrittenTerms, ...], OneOrMany] = ()
+
+    @model_validator(mode="after")
+    def _can_fit(self) -> Self:
+        if self.method == "firth" and self.strata:
+            raise Mistake('a model takes "method: firth" or "strata", not both. For small sets, see "exact".')
+        if self.link != "logit" and (self.method == "firth" or self.strata):
+            kind = "conditional" if self.strata else "Firth"
+            raise Mistake(f'a {kind} fit needs the logit link. Remove "link".')
+        if self.method == "firth" and self.select and self.by != "p":
+            raise Mistake('a Firth fit has no AIC or BIC to select by. Select stepwise, with "by: p".')
+        return self
 
     @model_validator(mode="after")
     def _can_select(self) -> Self:
@@ -139,6 +152,12 @@ class ContrastSpec(Section):
     end: fields.Values = Field(alias="to")
 
 
+class ExactSpec(Section):
+    term: ColumnName
+    given: fields.WrittenTerms | None = None
+    alternative: Literal["two-sided", "less", "greater"] = "two-sided"
+
+
 class InferenceSpec(Section):
     level: fields.Confidence = 0.95
     intervals: Literal["profile", "wald"] = "profile"
@@ -155,10 +174,19 @@ class ReportSpec(Section):
     show: Annotated[tuple[fields.ModelName, ...], OneOrMany] = ()
 
 
-class Spec(Section):
+class Planning(Section):
+    """The keys that need no data. A planning study has only these."""
+
     title: Label | None = None
     introduction: fields.Markdown = AuthorText()
     design: Literal["observational", "randomized", "case-control"] = "observational"
+    data: Subjects = Subjects.model_construct()
+    power: dict[Label, PowerSpec] = Field({}, max_length=MAX_NAMED)
+    report: ReportSpec = ReportSpec.model_construct()
+    seed: Annotated[int, whole_number(0, 2**53)] = 1
+
+
+class Spec(Planning):
     exposure: Annotated[tuple[ColumnName, ...], OneOrMany] = ()
     data: Annotated[DataSpec, shorthand_for("file")] = DataSpec.model_construct()
     variables: dict[ColumnName, VariableSpec] = {}
@@ -174,14 +202,16 @@ class Spec(Section):
     )
     predictions: dict[Label, fields.Values] = Field({}, max_length=MAX_NAMED)
     contrasts: dict[Label, ContrastSpec] = Field({}, max_length=MAX_NAMED)
+    exact: dict[Label, Annotated[ExactSpec, shorthand_for("term")]] = Field({}, max_length=MAX_NAMED)
     inference: InferenceSpec = InferenceSpec.model_construct()
-    report: ReportSpec = ReportSpec.model_construct()
-    seed: Annotated[int, whole_number(0, 2**53)] = 1
+
+    def has_risks(self, model: str) -> bool:
+        """A case-control study chooses its share of cases, and a conditional fit ignores each set's."""
+        return self.design != "case-control" and not self.models[model].strata
 
     @property
-    def has_risks(self) -> bool:
-        """In a case-control study the share of cases is chosen, so no probability means anything."""
-        return self.design != "case-control"
+    def strata(self) -> list[str]:
+        return list(dict.fromkeys(model.strata for model in self.models.values() if model.strata))
 
     def variable(self, name: str) -> VariableSpec:
         return self.variables.get(name, _UNDECLARED)

@@ -7,15 +7,18 @@ from typing import get_args, get_origin
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from reportgen.errors import Problem, listing, suggest
+from reportgen.errors import Problem, Problems, listing, suggest
 from reportgen.spec.document import Document
 from reportgen.spec.fields import Context, Mention
-from reportgen.spec.schema import Section, Spec
+from reportgen.spec.schema import Planning, Spec
+from reportgen.spec.section import Section
 
 _EXAMPLES = {
     "response": "response: {event: y == 1}",
     "models": "models: {main: a + b}",
     "terms": "terms: a + b",
+    "method": "method: two-proportions",
+    "term": "term: treatment",
     "where": "where: age < 80",
     "from": "from: {age: 40}",
     "to": "to: {age: 60}",
@@ -45,8 +48,29 @@ def validate(document: Document) -> Draft:
             document, Spec.model_validate(document.tree, context=context), context.mentions, document.problems
         )
     except ValidationError as error:
-        problems = [Problem(document.place(*found["loc"]), _explain(found)) for found in error.errors()]
-        return Draft(document, None, context.mentions, document.problems + problems)
+        return Draft(document, None, context.mentions, _problems(document, error))
+
+
+def is_planning(document: Document) -> bool:
+    """Whether it has power calculations, and nothing that needs data."""
+    needs_data = Spec.model_fields.keys() - Planning.model_fields.keys()
+    has_file = document.get("data") is not None and document.keys("data") != ["subjects"]
+    return bool(document.get("power")) and not has_file and needs_data.isdisjoint(document.keys())
+
+
+def validate_planning(document: Document) -> Planning:
+    try:
+        spec = Planning.model_validate(document.tree, context=Context([]))
+    except ValidationError as error:
+        raise Problems(_problems(document, error)).error() from None
+    Problems(document.problems).raise_if_any()
+    return spec
+
+
+def _problems(document: Document, error: ValidationError) -> list[Problem]:
+    return document.problems + [
+        Problem(document.place(*found["loc"]), _explain(found)) for found in error.errors()
+    ]
 
 
 def _explain(error: ErrorDetails) -> str:

@@ -11,6 +11,9 @@ fit: Fit
 influence: Residuals and influence
 prediction: Prediction
 sensitivity_analyses: Sensitivity
+exact_test: Exact test
+exact_tests: Exact tests
+sample_sizes: Sample sizes
 methods: Methods
 analysis_of_deviance: Analysis of deviance
 checks: Checks
@@ -19,6 +22,7 @@ checks: Checks
 flow_caption: Rows of the data
 deviance_caption: Analysis of deviance
 comparisons_caption: Comparisons of models
+cells_caption: Cells with one outcome
 fit_caption: Tests of fit
 groups_caption: Hosmer–Lemeshow groups, from the lowest fitted values to the highest
 linearity_caption: Tests of linearity
@@ -44,6 +48,7 @@ axis_leverage: Leverage
 axis_pearson: Pearson residual
 axis_standardized_residual: Standardised residual
 bic: BIC
+cell: Cell
 change: Change
 chi_square: χ²
 coefficient: Coefficient
@@ -56,6 +61,7 @@ delta_bic: Change in BIC
 deviance: Deviance
 df: df
 difference: Difference
+effect: Effect to detect
 estimate: Estimate
 expected: Expected
 f: <i>F</i>
@@ -63,16 +69,19 @@ false_negatives: FN
 false_positive: 1 − specificity
 false_positives: FP
 first: First model
+first_row: First row of the set in the data
 fitted: Fitted
 fitted_probability: Fitted probability
 fitted_rank: Rank of the fitted odds
 forest: Forest plot
 group: Group
 gvif: GVIF
+in_all: In all
 interval: LEVEL CI
 left_out: Left out
 local_slopes: Slopes
 mean_residual: Mean residual
+method: Method
 model: Model
 monte_carlo_se: Monte Carlo SE
 move: Change
@@ -82,6 +91,9 @@ observed_share: Observed share
 optimism: Optimism
 p: <i>p</i>
 parameters: Parameters
+per_group: Per group
+plan: Plan
+power: Power
 probability: Probability
 profile_interval: Profile LEVEL CI
 rank: Rank
@@ -97,6 +109,7 @@ score: Score
 se: SE
 second: Second model
 sensitivity: Sensitivity
+set: Set
 shift: Shift
 short_c: <i>c</i>
 short_delta_chi_square: Δχ²
@@ -109,6 +122,7 @@ size: Size
 specificity: Specificity
 standardized: Standardised
 step: Step
+stratum: Stratum
 term: Term
 terms: Terms
 test: Test
@@ -124,8 +138,12 @@ widening: Widening
 # Cells
 all_terms: All terms together
 auc: Area under the ROC curve
+breslow_day_row: Homogeneity (Breslow–Day)
 calibration_slope: Calibration slope
+cmh_row: Cochran–Mantel–Haenszel
 collinearity: Collinearity
+common: All strata
+exact_row: Exact conditional
 extrapolation: extrapolation
 failed: Caution
 hosmer_lemeshow: Hosmer–Lemeshow
@@ -133,6 +151,7 @@ in_sample: in sample
 influence_check: Influence
 leave_one_out: leave-one-out
 linearity: Linearity
+mid_p_row: Mid-<i>p</i>
 nothing: nothing
 passed: OK
 pearson: Pearson
@@ -142,6 +161,10 @@ reversed: reversed
 rows_read: Read
 rows_used: Analysed
 sample_size: Sample size
+score_row: Score
+separation: Separation
+trend_row: Cochran–Armitage trend
 undetermined: undetermined
 unestimable: not estimable
 whole_sample: whole sample
+zelen_row: Homogeneity (Zelen’s exact test)

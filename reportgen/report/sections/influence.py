@@ -16,7 +16,7 @@ LONGEST_NAME = 40
 
 def influence(words: Wording, gallery: Gallery) -> Section:
     found = words.subject.diagnostics
-    if found.fit.verdict == "saturated":
+    if found.omitted.get("influence") in ("saturated", "few_sets"):
         yield Paragraph(omission(words, "influence"))
         return
     large = {
@@ -45,6 +45,8 @@ def _flagged_table(words: Wording) -> Table | None:
     measures = ["pearson", "deviance"]
     if "influence" not in subject.diagnostics.omitted:
         measures += ["standardized_residual", "leverage", "c", "delta_chi_square", "delta_deviance"]
+    if subject.is_conditional:
+        measures = [measure for measure in measures if "deviance" not in measure]
     rows = [
         row(
             shortened(name, LONGEST_NAME),
@@ -58,13 +60,15 @@ def _flagged_table(words: Wording) -> Table | None:
     ]
     note = words.say(
         "influence.flagged_note",
-        id=subject.spec.data.id,
+        id=subject.results.models[subject.results.final].strata or subject.spec.data.id,
         unit=words.cell_noun,
         stepped=len(measures) > 2,
         shared=words.cell_noun == "cell"
         and not (subject.exhibits.grouped and not subject.spec.diagnostics.fit.by),
     )
-    columns = words.columns("row", "fitted", *(f"short_{measure}" for measure in measures))
+    columns = words.columns(
+        "set" if subject.is_conditional else "row", "fitted", *(f"short_{measure}" for measure in measures)
+    )
     return table(columns, rows, words.say("influence.flagged", unit=words.cell_noun), note) if rows else None
 
 

@@ -3,49 +3,55 @@
 import math
 
 from reportgen.analysis.cautions import Boundary, Separated
+from reportgen.analysis.results import Provenance
 from reportgen.report import numbers
-from reportgen.report.document import Paragraph
+from reportgen.report.document import Paragraph, Rich, joined
 from reportgen.report.figures import Gallery
 from reportgen.report.names import capitalized
+from reportgen.report.phrases import Phrases
 from reportgen.report.sections import Section
+from reportgen.report.sections.power import plans_of
 from reportgen.report.wording import Wording
 from reportgen.spec.fields import Lowest
 
 
 def methods(words: Wording, _: Gallery) -> Section:
     subject = words.subject
-    results, provenance, found = subject.results, subject.results.provenance, subject.diagnostics
+    results, found = subject.results, subject.diagnostics
     model, cluster = results.models[results.final], subject.spec.inference.cluster
     risks = [risk for margins in subject.exhibits.margins.values() for risk in margins.risks.values()]
-    yield Paragraph(
-        words.say(
-            "study.methods",
-            lowest=isinstance(rule := subject.spec.final, Lowest)
-            and len(results.models) > 1
-            and rule.criterion,
-            offset=model.offset,
-            splines=bool(model.knots),
-            selection=model.selection and (model.selection.method, model.selection.by),
-            cluster=cluster and words.names.column(cluster),
-            df=results.inference.df and numbers.count(results.inference.df),
-            compared=len(subject.exhibits.sequence) > 1,
-            missing=results.sample.dropped.missing > 0,
-            separated=any(isinstance(warning, Separated) for warning in results.warnings),
-            bounded=any(isinstance(warning, Boundary) for warning in results.warnings),
-            standardized=bool(risks),
-            delta=any(not math.isnan(risk.probability.lower) for risk in risks),
-            linearity=any(not math.isnan(test.p) for test in found.linearity.values()),
-            refits=found.deletions.worst and len(found.deletions.without),
-            unit=words.cell_noun,
-            roc="roc" not in found.omitted,
-            bootstrap=found.validation and numbers.count(found.validation.bootstrap),
-            seed=subject.spec.seed,
-        )
+    fitting = words.say(
+        "study.methods",
+        strata=model.strata and words.names.column(model.strata),
+        lowest=isinstance(rule := subject.spec.final, Lowest) and len(results.models) > 1 and rule.criterion,
+        offset=model.offset,
+        splines=bool(model.knots),
+        selection=model.selection and (model.selection.method, model.selection.by),
+        cluster=cluster and words.names.column(cluster),
+        df=results.inference.df and numbers.count(results.inference.df),
+        compared=len(subject.exhibits.sequence) > 1,
+        missing=results.sample.dropped.missing > 0,
+        separated=any(isinstance(warning, Separated) for warning in results.warnings),
+        bounded=any(isinstance(warning, Boundary) for warning in results.warnings),
+        standardized=bool(risks),
+        delta=any(not math.isnan(risk.probability.lower) for risk in risks),
+        linearity=any(not math.isnan(test.p) for test in found.linearity.values()),
+        refits=found.deletions.worst and len(found.deletions.without),
+        unit=words.cell_noun,
+        roc="roc" not in found.omitted,
+        bootstrap=found.validation and numbers.count(found.validation.bootstrap),
+        seed=subject.spec.seed,
     )
+    tables = any(not math.isnan(test.mantel_haenszel_lower) for test in results.exact.values())
+    exact = words.say("exact.methods", tables=tables) if results.exact else ()
+    yield Paragraph(joined(fitting, exact, plans_of(words).methods(), words.say("study.source")))
+    yield Paragraph(provenance_reading(words, results.provenance))
+
+
+def provenance_reading(words: Phrases, provenance: Provenance) -> Rich:
     versions = [
         f"{capitalized(name) if name == 'python' else name} {number}"
         for name, number in provenance.versions.items()
     ]
-    yield Paragraph(
-        words.say("study.provenance", spec=provenance.spec[:16], data=provenance.data[:16], versions=versions)
-    )
+    data = provenance.data and provenance.data[:16]
+    return words.say("study.provenance", spec=provenance.spec[:16], data=data, versions=versions)

@@ -1,35 +1,43 @@
 """The models side by side, and the path that any selection took."""
 
-from reportgen.analysis.cautions import Aliased, Boundary, Separated
+from reportgen.analysis.cautions import Aliased, Boundary
 from reportgen.analysis.selection import Selection, Stop
 from reportgen.language.terms import term_name
 from reportgen.report import numbers
-from reportgen.report.deviance import comparisons_table, deviance_reading, deviance_table
+from reportgen.report.deviance import comparisons_table, deviance_reading, deviance_table, sets_reading
 from reportgen.report.document import Paragraph, Row, joined, plain
 from reportgen.report.figures import Gallery
 from reportgen.report.names import capitalized, quoted
 from reportgen.report.sections import Section
+from reportgen.report.separation import separation_blocks
 from reportgen.report.tables import row, table
 from reportgen.report.wording import Wording
 
 
 def models(words: Wording, _: Gallery) -> Section:
-    steps = words.subject.exhibits.sequence
+    steps, results = words.subject.exhibits.sequence, words.subject.results
     notes = [
         words.say("models.boundary", model=quoted(warning.model), count=numbers.count(warning.subjects))
         if isinstance(warning, Boundary)
         else words.say(
-            "models.warning", code=warning.code, model=quoted(warning.model), names=warning.coefficients
+            "models.aliased",
+            model=quoted(warning.model),
+            names=warning.coefficients,
+            conditional=bool(results.models[warning.model].strata),
         )
-        for warning in words.subject.results.warnings
-        if isinstance(warning, Separated | Aliased | Boundary)
+        for warning in results.warnings
+        if isinstance(warning, Aliased | Boundary)
     ]
+    # Models on the same sets have the same counts of them.
+    matched = {model.strata: name for name, model in results.models.items() if model.strata}
+    notes += [sets_reading(words, name, named=True) for name in matched.values()]
     yield deviance_table(words, steps, detailed=True)
     yield from (Paragraph(text) for text in (deviance_reading(words, steps), joined(*notes)) if text)
     yield comparisons_table(words)
-    for name, model in words.subject.results.models.items():
+    for name, model in results.models.items():
         if model.selection:
             yield from _selection(words, name, model.selection)
+    yield from separation_blocks(words)
 
 
 def _selection(words: Wording, name: str, selection: Selection) -> Section:

@@ -36,4 +36,5 @@ def sample(words: Wording, _: Gallery) -> Section:
 def _label(words: Wording, name: str) -> str:
     if name in words.subject.exhibits.variables:
         return words.names.variable(name)
-    return words.names.column(name) if name == words.subject.spec.inference.cluster else words.names.event
+    spec = words.subject.spec
+    return words.names.column(name) if name in (spec.inference.cluster, *spec.strata) else words.names.event

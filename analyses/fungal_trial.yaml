@@ -1,0 +1,20 @@
+title: Did a drug clear fungal infections in a five-centre trial?
+introduction: >
+  Two of the five centres saw no success in either arm, so their own estimates are infinite.
+  They say nothing about the drug, and its estimate is finite all the same.
+design: randomized
+exposure: treatment
+
+data: {file: data/fungal_trial.csv, subjects: patients}
+
+variables:
+  treatment: {reference: placebo}
+  center: {label: centre, reference: 5}
+
+response: {events: success, trials: success + failure, label: success}
+
+models:
+  centres: center
+  treatment: treatment + center
+exact:
+  drug within centres: {term: treatment, given: center}

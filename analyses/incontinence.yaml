@@ -1,0 +1,20 @@
+title: Three urinary tract measurements and incontinence
+introduction: >
+  Together the measurements predict all {{ sample.n }} outcomes, though none does so alone.
+  Ordinary estimates are then infinite and the exact test has nothing to count, but Firth’s method still serves.
+
+data: {file: data/incontinence.csv, subjects: patients}
+
+variables:
+  x1: {label: measurement 1}
+  x2: {label: measurement 2}
+  x3: {label: measurement 3, per: 10}
+
+response: {event: incontinent, label: incontinence}
+
+models:
+  ordinary: x1 + x2 + x3
+  second alone: {terms: x2, method: firth}
+  firth: {terms: x1 + x2 + x3, method: firth}
+exact:
+  third measurement: {term: x3, given: x1 + x2}

@@ -1,0 +1,16 @@
+title: Is there a trend in malformation with a mother’s drinking?
+exposure: score
+
+data: {file: data/maternal_drinking.csv, subjects: infants, id: drinks_per_day}
+
+variables:
+  score: {label: maternal drinking, unit: drinks a day}
+
+response: {events: malformation, trials: malformation + no_malformation, label: malformation}
+
+models:
+  trend: score
+sensitivity:
+  without the heaviest drinkers: {where: score < 7}
+exact:
+  trend: {term: score}

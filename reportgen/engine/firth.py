@@ -1,0 +1,140 @@
+"""Firth's (1993) penalty on a logistic likelihood: half the log determinant of the information.
+
+With leverages h, its gradient is sum h (1/2 - p) x. Its curvature is sum h p q x x', as if each row had h
+more trials, less a spread that is positive semi-definite (Heinze and Schemper 2002 leave that out). So the
+penalised likelihood need not be concave, and in a small sample it can have several peaks.
+"""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.arrays import Array, Indices
+from reportgen.engine.binomial import Binomial
+from reportgen.engine.blocks import Block, Rows
+from reportgen.engine.method import Method
+from reportgen.engine.objective import Likelihood, Point, weighted_products
+from reportgen.parallel import parallel_map
+
+# The spread costs rows x columns^3, and only hastens convergence. It is left out where that is too much,
+MOST_SPREAD_WORK = 1e10
+# or where it is at most this share of the curvature, on average over the directions.
+SLIGHT_SPREAD = 0.03
+FLATTEST = 1e-4
+VANISHED, MOST_INFLATION = 1e-40, 1e13
+RIVALS = 3  # Of each kind.
+GIVEN_UP = 5.0  # How much further from even odds a row is put.
+
+
+@dataclass(frozen=True)
+class Firth(Method[Binomial]):
+    name = "firth"
+    is_penalized = True
+
+    def likelihood(self, rows: Rows, reach: Array) -> Likelihood:
+        return PenalizedLikelihood(rows, self.family, reach)
+
+
+@dataclass(frozen=True)
+class _Weighed:
+    """A block at some coefficients."""
+
+    columns: Array
+    linear: Array
+    whitened: Array  # In coordinates in which the information is the identity.
+    weight: Array
+    variance: Array  # Of the linear predictor.
+    skew: Array  # 1 - 2p.
+
+    @property
+    def spread(self) -> float:
+        """A bound on its trace, in units of the information."""
+        return float(self.weight @ (self.skew * self.variance) ** 2) / 2
+
+
+@dataclass(frozen=True)
+class PenalizedLikelihood(Likelihood):
+    def at(self, coefficients: Array, curvature: bool) -> Point:
+        plain = super().at(coefficients, curvature=True)
+        assert plain.curvature is not None
+        if (whitening := self._whitening(plain.curvature)) is None:
+            return Point(coefficients, -math.inf, plain.gradient, plain.curvature)
+
+        def of_block(block: Block) -> tuple[Array, Array | float, float]:
+            rows = _weigh(block, coefficients, whitening)
+            leverage = rows.weight * rows.variance
+            added = leverage * rows.weight / block.response[1]
+            return (
+                block.columns @ (leverage * rows.skew) / 2,
+                weighted_products(block.columns, added) if curvature else 0.0,
+                rows.spread,
+            )
+
+        slopes, additions, spreads = zip(*parallel_map(of_block, self.rows), strict=True)
+        value, gradient = plain.value - float(np.log(np.diag(whitening)).sum()), plain.gradient + sum(slopes)
+        if not curvature:
+            return Point(coefficients, value, gradient, None)
+        total, width = plain.curvature + sum(additions), len(coefficients)
+        work = width**3 * len(self.rows) * self.rows[0].columns.shape[1]
+        if sum(spreads) > SLIGHT_SPREAD * width and work < MOST_SPREAD_WORK:
+            moments = parallel_map(lambda block: _moments(_weigh(block, coefficients, whitening)), self.rows)
+            second, third = (np.sum(parts, axis=0) for parts in zip(*moments, strict=True))
+            with suppress(np.linalg.LinAlgError):
+                total = _less(total, (second - np.tensordot(third, third, ((0, 1), (0, 1)))) / 2)
+        return Point(coefficients, value, gradient, total)
+
+    def rivals(self, peak: Array, covariance: Array) -> list[Array]:
+        """Peaks differ in which rows stay near even odds, and so bear the determinant.
+
+        So a rival takes up one of the most distant rows, or gives up one of those with most leverage.
+        """
+        if len(self.rows) > 1 or (whitening := self._whitening(self.information(peak))) is None:
+            return []
+        rows = _weigh(self.rows[0], peak, whitening)
+        if rows.spread <= SLIGHT_SPREAD * len(peak):
+            return []
+        moves = covariance @ rows.columns
+        reach = np.einsum("ij,ij->j", moves, rows.columns)
+        movable = np.flatnonzero(reach > 1e-9 * rows.variance)
+
+        def first(values: Array) -> Indices:
+            return movable[np.argsort(-values[movable], kind="stable")[:RIVALS]]
+
+        shifts = [(row, -rows.linear[row]) for row in first(rows.variance)]
+        shifts += [
+            (row, math.copysign(GIVEN_UP, rows.linear[row])) for row in first(rows.weight * rows.variance)
+        ]
+        return [peak + moves[:, row] * shift / reach[row] for row, shift in shifts]
+
+    def _whitening(self, information: Array) -> Array | None:
+        """The inverse of its Cholesky factor. None far below any peak, where it is all but singular."""
+        sizes = np.diag(information)
+        if (sizes > VANISHED * self.reach**2).all():
+            with suppress(np.linalg.LinAlgError):
+                whitening = np.linalg.inv(np.linalg.cholesky(information)).astype(float)
+                if (whitening**2 * sizes).max(initial=0) < MOST_INFLATION:
+                    return whitening
+        return None
+
+
+def _weigh(block: Block, coefficients: Array, whitening: Array) -> _Weighed:
+    linear, whitened = block.linear(coefficients), whitening @ block.columns
+    odds = np.exp(-np.abs(linear))
+    weight, skew = block.response[1] * odds / (1 + odds) ** 2, np.sign(linear) * (odds - 1) / (1 + odds)
+    return _Weighed(block.columns, linear, whitened, weight, np.einsum("ij,ij->j", whitened, whitened), skew)
+
+
+def _moments(rows: _Weighed) -> tuple[Array, Array]:
+    """The two sums of which the spread is made. The second is the slope of the whitened information."""
+    tilted = (rows.columns * (rows.weight * rows.skew)).T
+    third = np.stack([(rows.whitened * column) @ tilted for column in rows.whitened])
+    return weighted_products(rows.columns, rows.weight * rows.variance * rows.skew**2), third
+
+
+def _less(curvature: Array, spread: Array) -> Array:
+    """Where the difference bends the wrong way its sign is changed, so that Newton's step still climbs."""
+    root = np.linalg.cholesky(curvature)
+    shares, axes = np.linalg.eigh(np.linalg.solve(root, np.linalg.solve(root, spread).T))
+    return weighted_products(root @ axes, np.maximum(np.abs(1 - shares), FLATTEST))

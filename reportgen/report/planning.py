@@ -1,0 +1,45 @@
+"""The pages of a planning study, which has power calculations and no data."""
+
+from reportgen.report.document import Block, Document, Figures, Heading, Paragraph, joined
+from reportgen.report.markdown import markdown_blocks
+from reportgen.report.phrases import Phrases
+from reportgen.report.plans import Plans
+from reportgen.report.sections.methods import provenance_reading
+from reportgen.report.subject import PlanSubject
+from reportgen.report.summary import Budget
+
+
+class PlanPages:
+    def __init__(self, subject: PlanSubject) -> None:
+        self.subject = subject
+        self.words = Phrases(subject.spec.data.subjects)
+        self.plans = Plans(self.words, subject.spec, subject.results.power, subject.curves)
+
+    def summary(self, budget: Budget) -> Document:
+        plans = self.plans
+        first, *rest = map(plans.sentence, list(plans.found)[: budget.exposures])
+        blocks: list[Block] = [Paragraph(first, "finding"), *map(Paragraph, rest)]
+        blocks += [Heading(self.words.word("sample_sizes")), plans.table(budget.ratios)]
+        return self._titled([*blocks, Figures(plans.curves[:2])])
+
+    def report(self) -> Document:
+        words = self.words
+        return self._titled(
+            [
+                *markdown_blocks(self.subject.introduction),
+                Heading(words.word("sample_sizes")),
+                *self.plans.in_full(),
+                Heading(words.word("methods")),
+                Paragraph(joined(self.plans.methods(), words.say("power.source"))),
+                Paragraph(provenance_reading(words, self.subject.results.provenance)),
+            ]
+        )
+
+    def _titled(self, blocks: list[Block]) -> Document:
+        words, subject = self.words, self.subject
+        return Document(
+            subject.spec.title or words.text("power.title"),
+            words.say("power.subtitle", count=len(self.plans.found)),
+            tuple(blocks),
+            words.say("power.footer", spec=subject.spec_file),
+        )

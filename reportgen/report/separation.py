@@ -1,0 +1,117 @@
+"""Separation in words: its causes, what still stands, and the way to finite estimates."""
+
+import json
+import math
+import re
+
+from reportgen.analysis.cautions import FiniteByPenalty, Separated
+from reportgen.analysis.separating import Causes, Condition, PureCell
+from reportgen.report import numbers
+from reportgen.report.document import Heading, Paragraph, Rich, joined
+from reportgen.report.names import capitalized, quoted
+from reportgen.report.sections import Section
+from reportgen.report.tables import row, table
+from reportgen.report.wording import Wording
+
+MOST_CELLS_IN_PROSE = 3
+LONGEST_LINE = 100
+
+
+def cause_reading(words: Wording, warning: Separated | FiniteByPenalty) -> Rich:
+    causes, results = warning.causes, words.subject.results
+    listed = len(causes.cells) <= MOST_CELLS_IN_PROSE
+    cells = [
+        {
+            "described": _described(words, cell),
+            "n": numbers.count(cell.n),
+            "events": numbers.count(cell.events),
+        }
+        for cell in causes.cells
+    ]
+    reading = words.say(
+        "separation.causes",
+        count=numbers.count(causes.subjects),
+        total=numbers.count(results.sample.n),
+        cells=cells if listed else [],
+        more=0 if listed else len(cells) + causes.more_cells,
+        together=list(map(words.names.variable, causes.together)),
+        conditional=bool(results.models[warning.model].strata),
+    )
+    return joined(reading, words.say("separation.penalized") if isinstance(warning, FiniteByPenalty) else ())
+
+
+def remedy(words: Wording, name: str) -> Rich:
+    models = words.subject.results.models
+    model = models[name]
+    rivals = [
+        quoted(other)
+        for other, rival in models.items()
+        if rival.method == "firth" and rival.coefficients.keys() == model.coefficients.keys()
+    ]
+    offset = f", offset: {_scalar(model.offset)}" if model.offset else ""
+    line = f"{_scalar(name)}: {{terms: {_scalar(model.terms)}{offset}, method: firth}}"
+    return words.say(
+        "separation.remedy",
+        way="exact" if model.strata else "firth" if words.inference.trusts_likelihood else "errors",
+        line=line if len(line) <= LONGEST_LINE else None,
+        rival=next(iter(rivals), None),
+    )
+
+
+def separation_blocks(words: Wording) -> Section:
+    """Models with the same causes share one account: that of the reported model, if it is among them."""
+    results, alike = words.subject.results, dict[Causes, list[Separated | FiniteByPenalty]]()
+    for warning in results.warnings:
+        if isinstance(warning, Separated | FiniteByPenalty):
+            alike.setdefault(warning.causes, []).append(warning)
+    for warnings in alike.values():
+        yield Heading(words.say("separation.heading", models=[quoted(one.model) for one in warnings]), 2)
+        yield from _account(
+            words, min(warnings, key=lambda one: (not isinstance(one, Separated), one.model != results.final))
+        )
+
+
+def _account(words: Wording, warning: Separated | FiniteByPenalty) -> Section:
+    causes, name = warning.causes, warning.model
+    sentences = [cause_reading(words, warning)]
+    if isinstance(warning, Separated):
+        estimates = words.subject.results.models[name].coefficients.values()
+        sentences += [
+            words.say(
+                "separation.standing",
+                unbounded=causes.coefficients,
+                finite=any(math.isfinite(one.estimate) for one in estimates),
+                valid=words.inference.trusts_likelihood,
+            ),
+            remedy(words, name),
+        ]
+    yield Paragraph(joined(*sentences))
+    if len(causes.cells) > MOST_CELLS_IN_PROSE:
+        yield table(
+            words.columns("cell", "size", "observed"),
+            [
+                row(capitalized(_described(words, cell)), numbers.count(cell.n), numbers.count(cell.events))
+                for cell in causes.cells
+            ],
+            words.word("cells_caption"),
+            words.say("separation.cells_note", more=causes.more_cells),
+        )
+
+
+def _described(words: Wording, cell: PureCell) -> str:
+    def shown(condition: Condition) -> str:
+        if isinstance(condition.value, str):
+            return words.names.written(condition.predictor, condition.value)
+        return words.names.value(condition.predictor, condition.value)
+
+    conditions = [(words.names.variable(one.predictor), one.relation, shown(one)) for one in cell.conditions]
+    return words.text("separation.cell", conditions=conditions)
+
+
+def _scalar(text: str) -> str:
+    """As YAML takes it inside braces."""
+    return (
+        text
+        if re.fullmatch(r"[\w(.]([\w ().+*^/-]|:(?=\w))*", text)
+        else json.dumps(text, ensure_ascii=False)
+    )
