@@ -5,12 +5,15 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+import pytest
 import statsmodels.api as sm
+import yaml
 from conftest import codes, page_text, study
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from pytest import approx
-from scipy.optimize import minimize_scalar
+from scipy.optimize import linprog, minimize_scalar
+from scipy.special import expit
 from test_engine import CHI_SQUARE, LARGE, peer, simulate
 
 import reportgen
@@ -113,3 +116,70 @@ def test_verdicts_and_directions_equal_a_search_of_the_cones_edges(rows):
 def _span(matrix):
     left, values, _ = np.linalg.svd(matrix, full_matrices=False)
     return left[:, values > 1e-9]
+
+
+@settings(max_examples=100)
+@given(st.integers(0, 10**6))
+def test_the_separated_subjects_are_those_of_an_independent_linear_program(seed):
+    random = np.random.default_rng(seed)
+    n = random.integers(8, 25)
+    frame = pd.DataFrame(
+        {"g": np.arange(n) % 3, "u": random.integers(0, 2, n), "x": random.normal(size=n).round(1)}
+    )
+    frame["y"] = random.random(n) < expit(2 * frame.x + frame.u - frame.g / 2)
+    assume(frame.y.nunique() == 2)
+    design = np.column_stack([np.eye(3)[frame.g], frame.u, frame.x]) * np.where(frame.y, 1, -1)[:, None]
+    # As many rows as can be have a margin of 1, while none has a negative one.
+    aim, bounds = [0] * 5 + [-1] * n, [(None, None)] * 5 + [(0, 1)] * n
+    expected = -linprog(aim, np.hstack([-design, np.eye(n)]), np.zeros(n), bounds=bounds).fun
+    found = causes(study(frame, "factor(g) + u + x"))
+    assert (found["subjects"] if found else 0) == round(expected)
+
+
+def causes(analysed):
+    return next((one["causes"] for one in analysed.results["warnings"] if one["code"] == "separation"), None)
+
+
+def test_an_empty_cell_of_an_interaction_is_named(read):
+    frame = pd.DataFrame({"a": list("ppqq"), "b": list("rsrs"), "k": [3, 2, 4, 0], "n": 7})
+    analysed = study(frame, "a * b", response={"events": "k", "trials": "n"})
+    assert "it occurred in 0 of 7 with a “q” and b “s”." in read(analysed)
+
+
+def test_a_threshold_is_named_without_the_ties_on_it(read):
+    analysed = study(pd.DataFrame({"x": [1, 2, 3, 3, 5, 6, 7], "y": [0, 0, 0, 1, 1, 1, 1]}), "x")
+    assert "it occurred in 0 of 2 with x of 2 or less and in 3 of 3 with x of 5 or more." in read(analysed)
+
+
+def test_only_the_predictors_that_separate_together_are_named():
+    frame = pd.DataFrame(np.random.default_rng(2).normal(size=(60, 4)), columns=list("auvz"))
+    found = causes(study(frame.assign(y=frame.u > frame.v), "."))
+    assert (found["cells"], found["together"]) == ([], ["u", "v"])
+
+
+def test_the_line_that_the_report_offers_gives_finite_estimates(read):
+    frame = pd.DataFrame({"x": range(12), "z": [0, 1, 2] * 4, "y": [0] * 6 + [1] * 6})
+    text = read(study(frame, "1", models={"my: model": "x + pmin(z, 1)"}))
+    line = text.partition("ask for Firth’s method: ")[2].partition("}")[0] + "}"
+    models = study(frame, "1", models=yaml.safe_load(line)).results["models"]
+    assert all(isinstance(one["estimate"], float) for one in models["my: model"]["coefficients"].values())
+
+
+@pytest.mark.parametrize("method", ["ml", "firth"])
+def test_every_question_survives_a_separated_fit(method, tmp_path):
+    frame = pd.DataFrame({"x": range(16), "g": list("abcd") * 4, "y": [0] * 7 + [1, 0] + [1] * 7})
+    analysed = study(
+        frame,
+        {"terms": "x + g", "select": "backward", "by": "p", "keep": "g", "method": method},
+        diagnostics={"validation": {"bootstrap": 10}},
+        sensitivity={"later": "x > 2"},
+        predictions={"last": {"x": 15, "g": "d"}},
+        contrasts={"step": {"from": {"x": 0}, "to": {"x": 1}}},
+        power={"next": {"method": "simulation", "term": "x", "odds_ratio": 2, "n": 20, "runs": 100}},
+    )
+    results = analysed.results
+    assert codes(results) & {"separation", "finite_by_penalty"}
+    assert results["predictions"]["last"]["estimate"] > 0.8
+    assert results["contrasts"]["step"]["lower"] > 1
+    assert results["diagnostics"]["validation"]["auc"]["corrected"] > 0.7
+    assert len(analysed.write(tmp_path)) == 5

@@ -10,7 +10,7 @@ from reportgen.analysis.conditioning import Conditioning, condition_on
 from reportgen.analysis.effects import increment
 from reportgen.analysis.inference import UNDEFINED, Interval, Test, chi_square_test
 from reportgen.analysis.stratified import Homogeneity, homogeneity, hypergeometric, mantel_haenszel, vary
-from reportgen.analysis.tally import tally_variable
+from reportgen.analysis.tally import tally
 from reportgen.arrays import Array
 from reportgen.data.sample import Sample
 from reportgen.engine.binomial import Binomial
@@ -84,13 +84,11 @@ class ExactExhibit:
 def exact_test(spec: Spec, sample: Sample, name: str) -> tuple[ExactTest, ExactExhibit]:
     asked, level = spec.exact[name], spec.inference.level
     rows = condition_on(sample, asked.term, sample.given[name])
-    tested, variable, tally = (
-        rows.columns[-1],
-        sample.variables[asked.term],
-        tally_variable(sample, asked.term),
-    )
-    is_pair = len(tally.values) == 2 and (bool(variable.levels) or set(tally.values) == {0, 1})
-    pair = sorted(tally.values.tolist(), key=lambda value: value == variable.reference)
+    tested, variable = rows.columns[-1], sample.variables[asked.term]
+    # Not from the sample's blocks, which merge rows that only an exact test tells apart.
+    seen = tally(rows.cells.columns[asked.term].values, rows.cells.response)
+    is_pair = len(seen.values) == 2 and (bool(variable.levels) or set(seen.values) == {0, 1})
+    pair = sorted(seen.values[:2].tolist(), key=lambda value: value == variable.reference)
 
     exact = mid = UNDEFINED
     p = mid_p = doubled = math.nan
@@ -127,7 +125,7 @@ def exact_test(spec: Spec, sample: Sample, name: str) -> tuple[ExactTest, ExactE
         mantel_haenszel_upper=common_ratio.upper,
         homogeneity=homogeneity(varying, common.estimate),
     )
-    size = 1.0 if is_pair or variable.levels else increment(spec.variable(asked.term).per, tally)
+    size = 1.0 if is_pair or variable.levels else increment(spec.variable(asked.term).per, seen)
     return test, ExactExhibit(
         values=(pair[0], pair[1]) if is_pair else None,
         increment=size,

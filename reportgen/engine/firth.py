@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.arrays import Array, Indices
+from reportgen.arrays import Array
 from reportgen.engine.binomial import Binomial
 from reportgen.engine.blocks import Block, Rows
 from reportgen.engine.method import Method
@@ -24,8 +24,9 @@ MOST_SPREAD_WORK = 1e10
 SLIGHT_SPREAD = 0.03
 FLATTEST = 1e-4
 VANISHED, MOST_INFLATION = 1e-40, 1e13
-RIVALS = 3  # Of each kind.
-GIVEN_UP = 5.0  # How much further from even odds a row is put.
+# In simulations, a higher peak appeared only where the spread was over twice both of these.
+RUGGED_SPREAD, RUGGED_SHARE = 0.75, 0.15
+ROWS_GIVEN_UP, DISTANCES, STEEPER = 3, (20.0, 5.0), 10.0
 
 
 @dataclass(frozen=True)
@@ -88,25 +89,26 @@ class PenalizedLikelihood(Likelihood):
     def rivals(self, peak: Array, covariance: Array) -> list[Array]:
         """Peaks differ in which rows stay near even odds, and so bear the determinant.
 
-        So a rival takes up one of the most distant rows, or gives up one of those with most leverage.
+        So a rival gives up one of the rows with most leverage, or is steeper throughout. That finds nearly
+        all higher peaks, but cannot be sure to.
         """
-        if len(self.rows) > 1 or (whitening := self._whitening(self.information(peak))) is None:
+        if (
+            len(self.rows) > 1
+            or (whitening := self._whitening(information := self.information(peak))) is None
+        ):
             return []
         rows = _weigh(self.rows[0], peak, whitening)
-        if rows.spread <= SLIGHT_SPREAD * len(peak):
+        if rows.spread < max(RUGGED_SPREAD, RUGGED_SHARE * len(peak)):
             return []
         moves = covariance @ rows.columns
         reach = np.einsum("ij,ij->j", moves, rows.columns)
         movable = np.flatnonzero(reach > 1e-9 * rows.variance)
-
-        def first(values: Array) -> Indices:
-            return movable[np.argsort(-values[movable], kind="stable")[:RIVALS]]
-
-        shifts = [(row, -rows.linear[row]) for row in first(rows.variance)]
-        shifts += [
-            (row, math.copysign(GIVEN_UP, rows.linear[row])) for row in first(rows.weight * rows.variance)
+        weightiest = movable[
+            np.argsort(-(rows.weight * rows.variance)[movable], kind="stable")[:ROWS_GIVEN_UP]
         ]
-        return [peak + moves[:, row] * shift / reach[row] for row, shift in shifts]
+        outwards = (moves[:, weightiest] / np.copysign(reach, rows.linear)[weightiest]).T
+        steeper = peak + STEEPER * covariance @ information @ peak
+        return [*(peak + distance * move for distance in DISTANCES for move in outwards), steeper]
 
     def _whitening(self, information: Array) -> Array | None:
         """The inverse of its Cholesky factor. None far below any peak, where it is all but singular."""

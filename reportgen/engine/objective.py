@@ -54,7 +54,7 @@ class Likelihood:
         return Walls(self.rows, self.family, self.reach, free) if self.family.is_bounded else None
 
     def rivals(self, peak: Array, covariance: Array) -> list[Array]:
-        """Starts from which a higher peak might be reached, moving as `covariance` allows. Concave, it has none."""
+        """Starts from which a higher peak might be reached, moving only as `covariance` allows."""
         return []
 
     def information(self, coefficients: Array) -> Array:

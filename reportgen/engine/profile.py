@@ -31,6 +31,7 @@ class _Path:
     tangent: Array  # Raises the combination by 1.
     free: Array  # Leaves it unchanged.
     borrowed: Array | None = None
+    is_rugged: bool = False  # Whether there may be several ridges.
 
 
 def profile_limits(fit: Fit, combination: Array, target: float) -> tuple[float, float]:
@@ -56,7 +57,13 @@ def _path_from_estimate(fit: Fit, combination: Array) -> _Path:
     tangent = fit.optimum.covariance @ working
     free, _ = null_space(working[None], likelihood.reach)
     return _Path(
-        likelihood, origin, fit.estimate(combination), tangent / (working @ tangent), free, borrow(fit)
+        likelihood,
+        origin,
+        fit.estimate(combination),
+        tangent / (working @ tangent),
+        free,
+        borrow(fit),
+        fit.method.is_penalized,
     )
 
 
@@ -89,7 +96,7 @@ def _limit(path: _Path, supremum: float, target: float, side: int, guess: float 
     stride = LONGEST_FIRST_STRIDE / float(np.max(path.likelihood.reach * np.abs(tangent)))
     inside, outside = -math.inf if guess is None else 0.0, math.inf
     distance = 0.0 if guess is None else min(guess, stride)
-    reached, coefficients = 0.0, path.origin
+    reached, coefficients, last_inside = 0.0, path.origin, path.origin
     for _ in range(200):
         root, proposal = math.inf, math.nan
         if optimum := _on_ridge(path, coefficients + (distance - reached) * tangent):
@@ -109,8 +116,15 @@ def _limit(path: _Path, supremum: float, target: float, side: int, guess: float 
             continue
 
         inside, outside = (distance, outside) if root < target else (inside, distance)
+        if root < target:
+            last_inside = coefficients
         if outside - inside < 1e-12 * stride and path.likelihood.family.is_bounded:
             return float(path.value + side * inside)
+        if outside - inside < 1e-6 * abs(inside) and path.is_rugged:
+            # A long step had fallen to a lower ridge.
+            reached, coefficients, tangent = inside, last_inside, side * path.tangent
+            distance, outside = inside + abs(inside) / 20, math.inf
+            continue
         longest = max(stride, 2 * abs(distance))
         if inside < proposal < outside and abs(proposal - distance) < longest:
             distance = proposal

@@ -356,7 +356,9 @@ AZT:
     response: {events: symptoms, trials: symptoms + no_symptoms}
     models: {main: azt + race}
     predictions: {white and immediate: {race: white, azt: immediate}}
+    exact: {azt: {term: azt, given: race}}
   figures:
+    exact/azt: {score/statistic: 6.7623567, score/p: 0.0093100724, mantel_haenszel: 0.48699555}
     models/main/coefficients/(Intercept): {estimate: -1.0735736, se: 0.26294071}
     models/main/coefficients/azt[immediate]: {estimate: -0.71945991, se: 0.27897911}
     models/main/coefficients/race[white]: {estimate: 0.055484525, se: 0.2886132}
@@ -475,7 +477,9 @@ maternal drinking:
     data: maternal_drinking.csv
     response: {events: malformation, trials: malformation + no_malformation}
     models: {main: score}
+    exact: {rising: {term: score, alternative: greater}}
   figures:
+    exact/rising: {p: 0.016782951, cochran_armitage/statistic: 6.5701339, score/statistic: 6.5699322}
     models/main/coefficients/(Intercept): {estimate: -5.9604611, se: 0.11542946}
     models/main/coefficients/score: {estimate: 0.31656039, se: 0.1254469}
     diagnostics/fit/deviance: {statistic: 1.948721, df: 3, p: null, tail(): 0.58311777}
@@ -684,7 +688,9 @@ fungal trial:
     response: {events: success, trials: success + failure}
     variables: {treatment: {reference: placebo}, center: {reference: 5}}
     models: {main: treatment + center}
+    exact: {drug: {term: treatment, given: center}}
   figures:
+    exact/drug: {score/statistic: 5.0170053, score/p: 0.025099543, mantel_haenszel: 4.7150981}
     models/main/coefficients/center[1]: {estimate: -inf}
     models/main/coefficients/center[3]: {estimate: -inf}
     models/main/coefficients/treatment[drug]:
@@ -709,7 +715,15 @@ penicillin:
     response: {events: cured, trials: cured + died}
     variables: {penicillin_level: {type: categorical}}
     models: {main: 0 + penicillin_level + delay}
+    exact:
+      both: {term: delay, given: penicillin_level}
+      greater: {term: delay, given: penicillin_level, alternative: greater}
+      less: {term: delay, given: penicillin_level, alternative: less}
   figures:
+    exact: {both/p: 0.039944904, greater/p: 0.019972452, less/p: 0.99862259}
+    exact/both:
+      {score/statistic: 5.6571429, score/p: 0.01738442, mantel_haenszel: 7, odds_ratio/log(): 2.3380532,
+       lower/log(): 0.074539374, upper/log(): 6.2757272, mid_p_lower/log(): 0.29194482, mid_p_upper/log(): 5.5855331}
     models/main/coefficients/penicillin_level[0.125]: {estimate: -inf}
     models/main/coefficients/penicillin_level[4]: {estimate: inf}
     models/main/coefficients/delay[immediate]: {estimate: 2.5496494, se: 1.1752138}
@@ -725,7 +739,13 @@ osteosarcoma:
       {infiltration: infiltration, sex: sex, osteoblastic: osteoblastic,
        main: infiltration + sex + osteoblastic}
     report: {show: [infiltration, sex, osteoblastic]}
+    exact:
+      both: {term: infiltration, given: sex + osteoblastic}
+      greater: {term: infiltration, given: sex + osteoblastic, alternative: greater}
+      less: {term: infiltration, given: sex + osteoblastic, alternative: less}
   figures:
+    exact: {both/p: 0.060642052, greater/p: 0.037090867, less/p: 1}
+    exact/both: {odds_ratio: inf, lower/log(): -0.1614758, upper: inf, mid_p_lower/log(): 0.13183297, mid_p_upper: inf}
     models/main/coefficients/infiltration[high]: {estimate: inf}
     models/main/coefficients/(Intercept): {estimate: 2.1077438, se: 0.96733771}
     models/main/coefficients/sex[male]: {estimate: -1.6362045, se: 0.91229467}
@@ -739,8 +759,14 @@ incontinence:
   spec:
     data: incontinence.csv
     response: incontinent
-    models: {x1: x1, x2: x2, x3: x3, main: x1 + x2 + x3}
+    models: {x1: x1, x2: x2, x3: x3, firth: {terms: x1 + x2 + x3, method: firth}, main: x1 + x2 + x3}
+    report: {show: firth}
+    exact: {third: {term: x3, given: x1 + x2}}
   figures:
+    exact/third: {statistic/points: 1, odds_ratio: null}
+    models/firth/coefficients/x1: {estimate: -0.85274124, se: 0.64581815, p: 0.19870192}
+    models/firth/coefficients/x2: {estimate: -0.33284502, se: 0.18621524, p: 0.0028767709}
+    models/firth/coefficients/x3: {estimate: 0.10707678, se: 0.065935703, p: 0.036302466}
     models/main/coefficients/x1: {estimate: -inf}
     models/main/coefficients/x2: {estimate: -inf}
     models/main/coefficients/x3: {estimate: inf}
@@ -758,7 +784,9 @@ smoking in China:
     design: case-control
     response: {events: cancer, trials: cancer + no_cancer}
     models: {main: smoking + city}
+    exact: {smoking: {term: smoking, given: city}}
   figures:
+    exact/smoking: {score/statistic: 280.13754, score/p: 7.00849e-63, mantel_haenszel: 2.1744819}
     models/main/coefficients/(Intercept): {estimate: -0.54868217, se: 0.11802246}
     models/main/coefficients/smoking[smoker]: {estimate: 0.77706187, se: 0.046774655}
     models/main/coefficients/city[harbin]: {estimate: 0.018186712, se: 0.12947274}
@@ -771,3 +799,30 @@ smoking in China:
     diagnostics/fit/deviance: {statistic: 5.1958023, df: 7, p: 0.63608218}
     diagnostics/fit/pearson: {statistic: 5.1998657, df: 7, p: 0.63558723}
     models/main: {deviance: 5.1958023, df_residual: 7}
+
+promotions:
+  source: Agresti, 5.4.3-5.4.5, Table 5.8
+  spec:
+    data: promotions.csv
+    response: {events: promoted, trials: promoted + not_promoted}
+    variables: {race: {reference: white}}
+    models: {main: race + month}
+    exact: {both: {term: race, given: month}, less: {term: race, given: month, alternative: less}}
+  figures:
+    sample: {n: 74}
+    exact/both/statistic: {observed: 0, minimum: 0, maximum: 10}
+    exact/less: {p: 0.025662123, mid_p: 0.012831062}
+    exact/both:
+      {p: 0.056254984, odds_ratio: 0, lower: 0, upper: 1.0090309, upper/log(): 0.00899034, mid_p_lower: 0,
+       mid_p_upper: 0.77949606, score/statistic: 4.5905692, score/p: 0.032148335, mantel_haenszel: 0}
+
+complete separation:
+  source: Agresti, 5.3.1, problem 5.22
+  spec:
+    data: separation_toy.csv
+    response: y
+    models: {firth: {terms: x, method: firth}, main: x}
+    report: {show: firth}
+  figures:
+    models/main/coefficients/x: {estimate: inf, lower: 0.058760544}
+    models/firth/coefficients/x: {estimate: 0.088963438, se: 0.054602564, lower: 0.014558458, upper: 0.32386504}

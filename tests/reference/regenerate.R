@@ -1,5 +1,5 @@
 # Writes from_r.json, which the tests compare with. Run it in this folder: Rscript regenerate.R
-# Needs the packages car, jsonlite, lmtest, marginaleffects, MASS, pROC, rms and sandwich.
+# Needs the packages car, jsonlite, lmtest, logistf, marginaleffects, MASS, pROC, rms, sandwich and survival.
 crabs <- read.csv("../../analyses/data/crabs.csv")
 crabs <- transform(crabs, y = satellites > 0, a = factor(color), b = factor(spine), x = width, z = weight)
 tight <- glm.control(epsilon = 1e-14, maxit = 100)
@@ -157,10 +157,41 @@ validation <- local({
   list(resamples = found["Dxy", "n"], auc = found["Dxy", "optimism"] / 2, calibration_slope = found["Slope", "optimism"])
 })
 
+library(survival)
+women <- read.csv("../../analyses/data/infertility.csv")
+exactly <- coxph.control(eps = 1e-13, toler.chol = 1e-14)
+conditional <- local({
+  described <- function(fit) {
+    list(coefficients = unname(cbind(coef(fit), sqrt(diag(vcov(fit))))), loglik = fit$loglik[2], score = unname(fit$score))
+  }
+  # With one case to a set, Breslow's likelihood is the exact one, and has residuals.
+  robust <- clogit(case ~ spontaneous + induced + strata(set), women, method = "breslow", cluster = set, control = exactly)
+  list(
+    triples = described(clogit(case ~ spontaneous + induced + strata(set), women, control = exactly)),
+    large = described(clogit(y ~ a + x + z + offset(shift) + strata(site), subjects, control = exactly)),
+    robust = unname(sqrt(diag(vcov(robust))))
+  )
+})
+
+firth <- local({
+  fit <- logistf::logistf(
+    y ~ a + x, crabs, control = logistf::logistf.control(xconv = 1e-10, maxit = 200),
+    plcontrol = logistf::logistpl.control(xconv = 1e-10, lconv = 1e-10, maxit = 500)
+  )
+  unname(cbind(coef(fit), fit$ci.lower, fit$ci.upper, fit$prob))
+})
+
+cities <- local({
+  rows <- read.csv("../../analyses/data/china_smoking.csv")
+  found <- mantelhaen.test(xtabs(cbind(no_cancer, cancer) ~ smoking + city, rows) |> aperm(c(1, 3, 2)), correct = FALSE)
+  c(unname(found$estimate), found$conf.int)
+})
+
 jsonlite::write_json(
   list(
     columns = columns, fits = fits, plots = as.list(plots), links = links, splines = splines, sandwiches = sandwiches,
-    quasi = quasi, steps = steps, margins = margins, validation = validation
+    quasi = quasi, steps = steps, margins = margins, validation = validation,
+    conditional = conditional, firth = firth, cities = cities
   ), "from_r.json",
   auto_unbox = TRUE, digits = 10, pretty = TRUE, na = "null"
 )
