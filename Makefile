@@ -24,6 +24,8 @@ bench: .venv/installed-bench
 	$(BIN)/python benchmarks/cold_start.py
 	$(BIN)/python benchmarks/fit.py
 	$(BIN)/python benchmarks/building.py
+	$(BIN)/python benchmarks/sparse.py
+	$(BIN)/python benchmarks/error_rates.py
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
