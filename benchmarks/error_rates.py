@@ -51,10 +51,13 @@ def coverage(n, values, risk, odds_ratio):
     """Samples in which everyone has the same outcome are refused, and so drawn again."""
     random, counts, truth = np.random.default_rng([n, values, odds_ratio]), Counter(), math.log(odds_ratio)
     frame = pd.DataFrame({"x": np.arange(n) % values, "g": np.arange(n) >= n / 2})
+    known = {}  # The limits depend on the sufficient statistics alone, and those often recur.
     while counts["runs"] < RUNS:
         y = random.random(n) < expit(logit(risk) + truth * frame.x + 0.5 * frame.g)
         if y.nunique() == 2:
-            pairs, is_infinite = limits(frame.assign(y=y))
+            if (sums := (y.sum(), *frame[y].sum())) not in known:
+                known[sums] = limits(frame.assign(y=y))
+            pairs, is_infinite = known[sums]
             counts.update({name: int(lower <= truth <= upper) for name, (lower, upper) in pairs.items()})
             counts.update({"infinite estimate": int(is_infinite), "runs": 1})
     del counts["runs"]
@@ -96,11 +99,12 @@ def power(plan, study):
     spec = {"power": {"plan": plan}}
     if plan["method"] == "simulation":
         spec |= {"data": str(CRABS), "response": "satellites > 0", "models": {"main": "width + I(color > 3)"}}
-    n, sided = reportgen.analyze(spec).results["power"]["plan"]["n"], plan.get("sided", 2)
-    random = np.random.default_rng(n)
-    roots = np.array([study(plan, n, random) for _ in range(2 * RUNS)])
-    reached = np.mean((np.abs(roots) if sided == 2 else roots) > norm.isf(0.05 / sided))
-    print(f"{plan}: n = {n}, reached {reached:.1%}")
+    found, sided = reportgen.analyze(spec).results["power"]["plan"], plan.get("sided", 2)
+    for n in filter(None, [found["n"], found["pearson"] and found["pearson"]["n"]]):
+        random = np.random.default_rng(n)
+        roots = np.array([study(plan, n, random) for _ in range(2 * RUNS)])
+        reached = np.mean((np.abs(roots) if sided == 2 else roots) > norm.isf(0.05 / sided))
+        print(f"{plan}: n = {n}, reached {reached:.1%}")
 
 
 if __name__ == "__main__":

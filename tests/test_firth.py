@@ -67,6 +67,36 @@ def test_the_estimate_and_limits_lie_on_the_highest_ridge(seed):
     assert max(map(profile, np.linspace(lower, upper, 12))) <= top + 1e-9
 
 
+@pytest.mark.parametrize("seed", [234, 282])
+def test_limits_are_found_among_many_ridges(seed):
+    """Few distinct rows, each repeated. No limit may fall short of the ridge that leaves the estimate."""
+    random = np.random.default_rng(seed)
+    n, width = random.integers(6, 16), random.integers(2, 7)
+    columns = [
+        random.normal(size=n).round(2)
+        if random.random() < 0.5
+        else random.integers(0, random.integers(2, 4), n)
+        for _ in range(width)
+    ]
+    frame = pd.DataFrame(np.transpose(columns)).add_prefix("x").assign(y=random.integers(0, 2, n))
+    frame = frame.loc[frame.index.repeat(random.integers(1, random.choice([2, 5, 50]), n))]
+    fit = reportgen.fit(frame, "y ~ .", method="firth")
+    design, y = np.c_[np.ones(len(frame)), frame.drop(columns="y")], frame.y.to_numpy()
+    peak = fit.coefficients.estimate.to_numpy()
+
+    def rise(index, limit):
+        def depth(rest, value):
+            return 2 * (penalized(design, y, peak) - penalized(design, y, np.insert(rest, index, value)))
+
+        rest = np.delete(peak, index)
+        for value in np.linspace(peak[index], limit, 10):
+            rest = minimize(depth, rest, args=value).x
+        return depth(rest, limit)
+
+    rises = [rise(index, limit) for index, pair in enumerate(fit.intervals().to_numpy()) for limit in pair]
+    assert min(rises) == approx(CHI_SQUARE, abs=1e-3)
+
+
 def test_a_large_separated_fit_zeroes_the_modified_score():
     frame = simulate(LARGE).assign(rare=lambda d: (d.y == 0) & (d.index < 12))
     design = np.column_stack([np.ones(LARGE), frame.x, frame.rare])

@@ -64,6 +64,31 @@ def test_the_size_is_the_least_with_the_power_whichever_outcome_is_the_event(bas
     )
 
 
+def pearson_power(p1, p2, n, sided):
+    def rejects(a, c):
+        if a + c in (0, 2 * n) or (sided == 1 and (a - c) * (p1 - p2) <= 0):
+            return False
+        return stats.chi2_contingency([[a, n - a], [c, n - c]], correction=False).pvalue < 0.1 / sided
+
+    chances = np.outer(*(stats.binom.pmf(range(n + 1), n, p) for p in (p1, p2)))
+    return sum(chance for counts, chance in np.ndenumerate(chances) if rejects(*counts))
+
+
+@pytest.mark.parametrize(("p1", "p2", "n", "sided"), [(0.3, 0.7, 21, 2), (0.4, 0.02, 12, 1)])
+def test_the_exact_power_of_pearsons_test_is_that_of_a_listing(p1, p2, n, sided):
+    found = planned(TRIAL, p1=p1, p2=p2, n=n, sided=sided)
+    assert found["pearson"]["power"] == approx(pearson_power(p1, p2, n, sided))
+
+
+def test_a_formula_that_overstates_the_power_is_corrected(command):
+    spec = "power: {pilot: {method: two-proportions, p1: 0.3, p2: 0.7, power: 0.8}}"
+    command("run", "plan.yaml", "--formats", "html", plan_yaml=spec)
+    assert pearson_power(0.3, 0.7, 22, 2) < 0.8 < pearson_power(0.3, 0.7, 23, 2)
+    page = Path("outputs/plan/summary.html").read_text(encoding="utf-8")
+    assert "<b>74% power</b> at this size, and reaches the target with <b>23 in each group</b>." in page
+    assert not planned(TRIAL, power=0.9)["pearson"]["falls_short"]
+
+
 def listed_power(n, sided):
     """Of the likelihood-ratio test in two random arms, whose probabilities are 1/3 and 2/3."""
     high, power = expit(math.log(2)), 0
@@ -140,6 +165,7 @@ def test_an_impossible_plan_is_refused(plan, message):
         ("factor(color)", "factor(color)", "Name one of its coefficients"),
         ("width * weight", "width", "part of an interaction"),
         ("width + I(2 * width)", "width", "determine"),
+        ("I(1000 * width)", "I(1000 * width)", "every outcome certain"),
         ({"terms": "width", "link": "probit"}, "width", "logit link"),
     ],
 )

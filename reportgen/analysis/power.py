@@ -2,17 +2,31 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import logit, ndtr, ndtri
 
+from reportgen.arrays import Array
+from reportgen.engine.enumeration import log_binomial
 from reportgen.errors import Mistake
 from reportgen.spec.plans import MAX_SIZE, PowerSpec
 
 CURVE_POINTS = 60
 # Beyond this odds ratio for one standard deviation, Hsieh's formula asks for more as the effect grows.
 LARGEST_ODDS_RATIO = 3.0
+# Beyond this variance of a count, the normal approximation is close, and listing the outcomes is slow.
+LISTED_VARIANCE = 1000
+SHORTFALL = 0.01
+
+
+@dataclass(frozen=True)
+class PearsonPower:
+    """The exact power of Pearson's chi-square test, beside the formula's."""
+
+    power: float
+    falls_short: bool
+    n: int | None = None  # If it falls short of a target, a size at which it does not.
 
 
 @dataclass(frozen=True)
@@ -26,6 +40,7 @@ class Power:
     sided: int
     runs: int | None = None
     monte_carlo_se: float | None = None
+    pearson: PearsonPower | None = None
 
 
 @dataclass(frozen=True)
@@ -53,6 +68,8 @@ def by_formula(plan: PowerSpec) -> Planned:
     n = plan.n or whole_size(size_for(plan.power or 0))
     total = 2 * n if plan.method == "two-proportions" else n
     found = Power(plan.method, n, power_at(n), total, plan.power, plan.alpha, plan.sided)
+    if plan.method == "two-proportions":
+        found = replace(found, pearson=_pearson(plan, n, plan.power or found.power))
     return found, _curve(power_at, max(1.25 * n, min(size_for(0.98), 4 * n), 10))
 
 
@@ -69,6 +86,35 @@ def whole_size(size: float) -> int:
 def _two_proportions(plan: PowerSpec) -> tuple[float, float]:
     """Agresti (2007), section 5.5.1: the variance is not pooled."""
     return abs(plan.p1 - plan.p2) / math.sqrt(plan.p1 * (1 - plan.p1) + plan.p2 * (1 - plan.p2)), 1.0
+
+
+def _pearson(plan: PowerSpec, n: int, claimed: float) -> PearsonPower | None:
+    """The formula flatters small studies, whose usual test pools the variance."""
+    if n * max(p * (1 - p) for p in (plan.p1, plan.p2)) > LISTED_VARIANCE:
+        return None
+    reached, enough = _listed_power(plan, n), n
+    if not (falls_short := reached < claimed - SHORTFALL) or not plan.power:
+        return PearsonPower(reached, falls_short)
+    while _listed_power(plan, enough) < min(claimed, 1 - 1e-9):
+        enough = whole_size(enough + 1 + enough // 100)
+    return PearsonPower(reached, True, enough)
+
+
+def _listed_power(plan: PowerSpec, n: int) -> float:
+    (first, own), (second, other) = _likely_counts(n, plan.p1), _likely_counts(n, plan.p2)
+    gap, events = np.subtract.outer(first, second), np.add.outer(first, second)
+    gap = np.abs(gap) if plan.sided == 2 else gap * np.sign(plan.p1 - plan.p2)
+    return min(
+        float(own @ (gap > critical_value(plan) * np.sqrt(events * (1 - events / (2 * n)))) @ other), 1.0
+    )
+
+
+def _likely_counts(n: int, p: float) -> tuple[Array, Array]:
+    reach = 8 * math.sqrt(n * p * (1 - p)) + 10
+    counts = np.arange(max(round(n * p - reach), 0), min(n * p + reach, n + 1), dtype=float)
+    logs = log_binomial(n, counts) + (counts - n * p) * logit(p)
+    chances = np.exp(logs - logs.max())
+    return counts, chances / chances.sum()
 
 
 def _hsieh(plan: PowerSpec) -> tuple[float, float]:

@@ -27,6 +27,7 @@ from reportgen.spec.plans import PowerSpec
 MOST_SIZES_TRIED = 12
 CURVE_SHARES = (0.25, 0.5, 0.75, 1.5, 2)
 CURVE_RUNS = 0.2  # As a share of the plan's.
+STEEPEST = 10.0  # In log odds for one standard deviation.
 
 
 @dataclass(frozen=True)
@@ -141,6 +142,13 @@ def _population(plan: PowerSpec, model: Model) -> _Population:
     others = np.flatnonzero(~model.fit.aliased & (formula.unit(tested) == 0))
     # Centred, so that the intercept starts near its estimate.
     column = cells.columns[tested] - np.average(cells.columns[tested], weights=cells.response[1])
+    spread = math.sqrt(np.average(column**2, weights=cells.response[1]))
+    if abs(math.log(plan.odds_ratio)) * spread > STEEPEST:
+        raise Mistake(
+            f'"{plan.term}" has a standard deviation of {spread:,.4g}, so an odds ratio of '
+            f"{plan.odds_ratio:g} for one unit of it would make every outcome certain. State the ratio for "
+            "one unit, or derive a column in larger units."
+        )
     stated = Block(cells.columns[others], cells.response, cells.offset + math.log(plan.odds_ratio) * column)
     return _Population(
         cells.with_columns(np.vstack([stated.columns, column])),

@@ -75,8 +75,9 @@ class PenalizedLikelihood(Likelihood):
 
         slopes, additions, spreads = zip(*parallel_map(of_block, self.rows), strict=True)
         value, gradient = plain.value - float(np.log(np.diag(whitening)).sum()), plain.gradient + sum(slopes)
+        noise = math.ulp(1.0) * float((whitening**2 @ np.diag(plain.curvature)).sum())
         if not curvature:
-            return Point(coefficients, value, gradient, None)
+            return Point(coefficients, value, gradient, None, noise)
         total, width = plain.curvature + sum(additions), len(coefficients)
         work = width**3 * len(self.rows) * self.rows[0].columns.shape[1]
         if sum(spreads) > SLIGHT_SPREAD * width and work < MOST_SPREAD_WORK:
@@ -84,7 +85,7 @@ class PenalizedLikelihood(Likelihood):
             second, third = (np.sum(parts, axis=0) for parts in zip(*moments, strict=True))
             with suppress(np.linalg.LinAlgError):
                 total = _less(total, (second - np.tensordot(third, third, ((0, 1), (0, 1)))) / 2)
-        return Point(coefficients, value, gradient, total)
+        return Point(coefficients, value, gradient, total, noise)
 
     def rivals(self, peak: Array, covariance: Array) -> list[Array]:
         """Peaks differ in which rows stay near even odds, and so bear the determinant.

@@ -18,6 +18,7 @@ class Point:
     value: float
     gradient: Array
     curvature: Array | None  # Minus the Hessian; left out unless asked for, since it costs the most.
+    noise: float = 0.0  # The rounding in the value, where it is more than a sum's.
 
 
 class Objective(Protocol):

@@ -96,7 +96,7 @@ def _limit(path: _Path, supremum: float, target: float, side: int, guess: float 
     stride = LONGEST_FIRST_STRIDE / float(np.max(path.likelihood.reach * np.abs(tangent)))
     inside, outside = -math.inf if guess is None else 0.0, math.inf
     distance = 0.0 if guess is None else min(guess, stride)
-    reached, coefficients, last_inside = 0.0, path.origin, path.origin
+    reached, coefficients, _ = last_inside = 0.0, path.origin, tangent
     for _ in range(200):
         root, proposal = math.inf, math.nan
         if optimum := _on_ridge(path, coefficients + (distance - reached) * tangent):
@@ -116,15 +116,14 @@ def _limit(path: _Path, supremum: float, target: float, side: int, guess: float 
             continue
 
         inside, outside = (distance, outside) if root < target else (inside, distance)
-        if root < target:
-            last_inside = coefficients
+        if path.is_rugged and root < target:
+            last_inside = reached, coefficients, ridge
+            if proposal > outside or outside - inside < 1e-6 * inside:
+                outside = math.inf  # It may have been found on a lower ridge.
+        elif path.is_rugged and not proposal > inside:
+            reached, coefficients, tangent = last_inside  # The step fell off that ridge.
         if outside - inside < 1e-12 * stride and path.likelihood.family.is_bounded:
             return float(path.value + side * inside)
-        if outside - inside < 1e-6 * abs(inside) and path.is_rugged:
-            # A long step had fallen to a lower ridge.
-            reached, coefficients, tangent = inside, last_inside, side * path.tangent
-            distance, outside = inside + abs(inside) / 20, math.inf
-            continue
         longest = max(stride, 2 * abs(distance))
         if inside < proposal < outside and abs(proposal - distance) < longest:
             distance = proposal
@@ -136,7 +135,7 @@ def _limit(path: _Path, supremum: float, target: float, side: int, guess: float 
 
 
 def _on_ridge(path: _Path, start: Array) -> Optimum | None:
-    """None beyond the bounds of the link."""
+    """None beyond the bounds of the link, or if a rugged path was left too far to climb back."""
     try:
         return maximize(
             path.likelihood,
@@ -148,3 +147,7 @@ def _on_ridge(path: _Path, start: Array) -> Optimum | None:
         )
     except InfeasibleError:
         return None
+    except ConvergenceError:
+        if path.is_rugged:
+            return None
+        raise

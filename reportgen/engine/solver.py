@@ -79,7 +79,7 @@ def maximize(
         size = float(moves.max(initial=0))
         fresh = point.curvature is not None
         # Steps away from a bound start tiny, however far there is to go.
-        settled = gain < tolerance**2 if walls else size < tolerance or gain < NEGLIGIBLE_GAIN
+        settled = gain < tolerance**2 if walls else size < tolerance or gain < NEGLIGIBLE_GAIN + point.noise
         if settled and (fresh or not exact_covariance):
             best, value = point.coefficients + step, point.value + float(point.gradient @ step) - gain
             return Optimum(best, value, gradient, curvature, inverse, moves.sum(), inflation)
@@ -105,7 +105,7 @@ def highest(likelihood: Likelihood, found: Optimum, free: Array | None = None) -
 
 
 def _line_search(objective: Objective, point: Point, step: Array, size: float, curvature: bool) -> Point:
-    floor = point.value - ROUNDING * (1 + abs(point.value))
+    floor = point.value - ROUNDING * (1 + abs(point.value)) - point.noise
     # Where the objective is nearly linear, Newton overshoots by more than halving could mend.
     safe = SAFE_STEP + float(objective.reach @ np.abs(point.coefficients))
     share = min(1.0, 1e12 * safe / size) if size else 1.0

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from types import SimpleNamespace
 
-from reportgen.analysis.dispersion import SMALL_COUNT
 from reportgen.analysis.power import LARGEST_ODDS_RATIO, Power, PowerPoint
 from reportgen.report import drawing, numbers
 from reportgen.report.document import Block, Figure, Figures, Paragraph, Rich, Table, joined, text_of
@@ -45,7 +44,7 @@ class Plans:
             it = self._facts(name)
             each = it.n if it.method == "two-proportions" else ""
             described = words.say("power.effect", it=it), words.say("power.test", it=it)
-            rows.append(row(name, *described, each, it.total, it.power))
+            rows.append(row(name, *described, each, it.total, words.say("power.reached", it=it)))
         columns = [
             words.column("plan", "text"),
             words.column("effect", "text"),
@@ -76,10 +75,7 @@ class Plans:
 
     def _facts(self, name: str) -> SimpleNamespace:
         plan, found = self.spec.power[name], self.found[name]
-        if plan.method == "logistic":
-            strained = abs(math.log(plan.odds_ratio)) > math.log(LARGEST_ODDS_RATIO) + 1e-9
-        else:
-            strained = found.n * min(plan.p1, plan.p2, 1 - plan.p1, 1 - plan.p2) < SMALL_COUNT
+        pearson = found.pearson
         return SimpleNamespace(
             method=plan.method,
             n=numbers.count(found.n),
@@ -92,7 +88,9 @@ class Plans:
             r=plan.r and numbers.measured(abs(plan.r)),
             runs=numbers.count(plan.runs),
             error=numbers.fixed(100 * (found.monte_carlo_se or 0), 1),
-            strained=strained,
+            strained=abs(math.log(plan.odds_ratio)) > math.log(LARGEST_ODDS_RATIO) + 1e-9,
+            exact_power=pearson and pearson.falls_short and numbers.percent_at_least(pearson.power, None),
+            exact_n=pearson and pearson.n and numbers.count(pearson.n),
             **{key: numbers.stated_percent(getattr(plan, key)) for key in ("alpha", "p1", "p2", "baseline")},
             **vars(self.simulated.get(name, Simulated())),
         )
