@@ -8,3 +8,7 @@ Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
 BLOCK_ROWS = 16384
+
+# glibc keeps freed memory up to twice the largest allocation yet freed (mallopt(3), M_MMAP_THRESHOLD). Left
+# low, it gives back a block's temporaries after each step and faults them in again, at up to twice the time.
+np.empty(30 * 2**20, np.uint8)

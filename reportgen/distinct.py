@@ -12,7 +12,7 @@ def number_distinct(columns: Sequence[Array], size: int) -> tuple[Indices, int]:
     pattern, span = np.zeros(size, np.intp), 1
     for column in columns:
         codes, count = _codes(column)
-        pattern, span = pattern * count + codes, span * count
+        pattern, span = pattern * count + codes if span > 1 else codes, span * count
         if span >= size:
             pattern, span = _renumber(pattern, span)
             if span == size:
@@ -36,5 +36,5 @@ def _renumber(pattern: Indices, span: int) -> tuple[Indices, int]:
     if span > 4 * len(pattern):
         distinct, renumbered = np.unique(pattern, return_inverse=True)
         return renumbered, len(distinct)
-    ranks = np.cumsum(np.bincount(pattern) > 0)
-    return ranks[pattern] - 1, int(ranks[-1])
+    ranks = np.cumsum(np.bincount(pattern) > 0) - 1
+    return ranks[pattern], int(ranks[-1]) + 1
