@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -12,8 +11,6 @@ from reportgen.analysis.models import Model
 from reportgen.analysis.separating import Causes, find_causes
 from reportgen.analysis.sets import count_informative
 from reportgen.data.sample import Sample
-from reportgen.engine.failures import ConvergenceError
-from reportgen.engine.method import Method
 from reportgen.parallel import parallel_map
 
 FEWEST_CLUSTERS = 30
@@ -194,10 +191,8 @@ def model_cautions(name: str, model: Model) -> list[Caution]:
     cautions: list[Caution] = []
     if fit.separation:
         cautions.append(Separated(name, find_causes(model)))
-    if fit.method.is_penalized:
-        with suppress(ConvergenceError):
-            if (plain := model.relative(replace(formula, method=Method(formula.family)))).fit.separation:
-                cautions.append(FiniteByPenalty(name, find_causes(plain)))
+    if plain := model.separated_without_penalty:
+        cautions.append(FiniteByPenalty(name, find_causes(plain)))
     if fit.aliased.any():
         cautions.append(
             Aliased(name, tuple(formula.columns[index].name for index in np.flatnonzero(fit.aliased)))

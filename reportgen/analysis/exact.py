@@ -73,6 +73,7 @@ class ExactExhibit:
     values: tuple[float, float] | None  # The two that are compared, if the term has only two.
     increment: float
     is_stratified: bool
+    lines: tuple[str, ...]  # The given numbers of which only the sum is held fixed.
     exact: Interval
     mid_p: Interval
     mantel_haenszel: Interval
@@ -130,6 +131,12 @@ def exact_test(spec: Spec, sample: Sample, name: str) -> tuple[ExactTest, ExactE
         values=(pair[0], pair[1]) if is_pair else None,
         increment=size,
         is_stratified=rows.is_stratified,
+        lines=tuple(
+            given
+            for given in sample.given[name].predictors
+            if not (given in rows.by or sample.variables[given].levels)
+            and len(np.unique(rows.cells.columns[given].values)) > 2
+        ),
         exact=exact.times(size),
         mid_p=mid.times(size),
         mantel_haenszel=common,

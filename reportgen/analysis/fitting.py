@@ -74,6 +74,11 @@ def fit_models(spec: Spec, document: Document, sample: Sample) -> Fitted:
     intervals = "wald" if errors in ("robust", "cluster") else spec.inference.intervals
     inference = Inference(spec.inference.level, intervals, errors)
     fitted = _fit_all(spec, document, plans, design, inference)
+    shown = (fitted.models[name] for name in (fitted.final, *spec.report.show))
+    if intervals == "wald" and any(model.separated_without_penalty for model in shown):
+        # The penalty gives Wald's limits a value, but under separation they are no less misleading.
+        inference = replace(inference, intervals="profile")
+        fitted = _fit_all(spec, document, plans, design, inference)
     final = fitted.models[fitted.final]
     if spec.inference.errors == "auto" and sample.grouped and final.dispersion.is_excessive:
         # Again, since the tests along a selection's path must allow for it too.

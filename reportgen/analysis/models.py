@@ -1,7 +1,8 @@
 """A fitted model, and the one source of its standard errors, intervals and tests."""
 
 import math
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -14,7 +15,9 @@ from reportgen.analysis.sandwich import cluster_covariance, robust_covariance, s
 from reportgen.arrays import Array
 from reportgen.data.sample import CLUSTER, Sample
 from reportgen.engine.basis import triangle
+from reportgen.engine.failures import ConvergenceError
 from reportgen.engine.fit import Fit, fit_rows
+from reportgen.engine.method import Method
 from reportgen.engine.profile import profile_limits
 
 Errors = Literal["model", "quasi", "robust", "cluster"]
@@ -50,6 +53,15 @@ class Model:
     def is_large(self) -> bool:
         """Whether refits gain from threads. Those of a separated fit share its linear program, so cannot."""
         return not self.fit.separation and self.design.is_large(self.formula)
+
+    @cached_property
+    def separated_without_penalty(self) -> "Model | None":
+        """The ordinary fit of a penalised model, if that is separated."""
+        if self.fit.method.is_penalized:
+            with suppress(ConvergenceError):
+                plain = self.relative(replace(self.formula, method=Method(self.formula.family)))
+                return plain if plain.fit.separation else None
+        return None
 
     @cached_property
     def dispersion(self) -> Dispersion:

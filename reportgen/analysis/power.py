@@ -3,9 +3,10 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
-from scipy.special import logit, ndtr, ndtri
+from scipy.special import expit, logit, ndtr, ndtri
 
 from reportgen.arrays import Array
 from reportgen.engine.enumeration import log_binomial
@@ -13,7 +14,7 @@ from reportgen.errors import Mistake
 from reportgen.spec.plans import MAX_SIZE, PowerSpec
 
 CURVE_POINTS = 60
-# Beyond this odds ratio for one standard deviation, Hsieh's formula asks for more as the effect grows.
+# Soon beyond this odds ratio for one standard deviation, Hsieh's formula asks for more as the effect grows.
 LARGEST_ODDS_RATIO = 3.0
 # Beyond this variance of a count, the normal approximation is close, and listing the outcomes is slow.
 LISTED_VARIANCE = 1000
@@ -41,6 +42,7 @@ class Power:
     runs: int | None = None
     monte_carlo_se: float | None = None
     pearson: PearsonPower | None = None
+    likelihood_ratio_power: float | None = None  # Beside that of Hsieh's formula.
 
 
 @dataclass(frozen=True)
@@ -54,23 +56,28 @@ Planned = tuple[Power, tuple[PowerPoint, ...]]
 
 
 def by_formula(plan: PowerSpec) -> Planned:
-    """Both formulas make the normal quantile of the power a straight line in the root of n."""
+    """Each formula makes the normal quantile of the power a straight line in the root of n."""
     if plan.method == "simulation":
         raise Mistake('a simulation draws from a fitted model, so needs "data", "response" and "models".')
-    signal, stretch = _two_proportions(plan) if plan.method == "two-proportions" else _hsieh(plan)
-
-    def power_at(n: float) -> float:
-        return float(ndtr((signal * math.sqrt(n) - critical_value(plan)) * stretch))
+    is_pair = plan.method == "two-proportions"
+    formula = _two_proportions if is_pair else _hsieh if suits_hsieh(plan) else _expected_likelihood_ratio
+    signal, stretch = formula(plan)
+    power_at = partial(_power, plan, signal, stretch)
 
     def size_for(power: float) -> float:
         return (max(critical_value(plan) + float(ndtri(power)) / stretch, 0) / signal) ** 2
 
     n = plan.n or whole_size(size_for(plan.power or 0))
-    total = 2 * n if plan.method == "two-proportions" else n
-    found = Power(plan.method, n, power_at(n), total, plan.power, plan.alpha, plan.sided)
-    if plan.method == "two-proportions":
-        found = replace(found, pearson=_pearson(plan, n, plan.power or found.power))
+    found = Power(plan.method, n, power_at(n), 2 * n if is_pair else n, plan.power, plan.alpha, plan.sided)
+    if is_pair:
+        found = replace(found, pearson=_pearson(plan, n, found.power))
+    elif suits_hsieh(plan):
+        found = replace(found, likelihood_ratio_power=_power(plan, *_expected_likelihood_ratio(plan), n))
     return found, _curve(power_at, max(1.25 * n, min(size_for(0.98), 4 * n), 10))
+
+
+def suits_hsieh(plan: PowerSpec) -> bool:
+    return abs(math.log(plan.odds_ratio)) < math.log(LARGEST_ODDS_RATIO) + 1e-9
 
 
 def critical_value(plan: PowerSpec) -> float:
@@ -83,6 +90,10 @@ def whole_size(size: float) -> int:
     return max(math.ceil(size), 2)
 
 
+def _power(plan: PowerSpec, signal: float, stretch: float, n: float) -> float:
+    return float(ndtr((signal * math.sqrt(n) - critical_value(plan)) * stretch))
+
+
 def _two_proportions(plan: PowerSpec) -> tuple[float, float]:
     """Agresti (2007), section 5.5.1: the variance is not pooled."""
     return abs(plan.p1 - plan.p2) / math.sqrt(plan.p1 * (1 - plan.p1) + plan.p2 * (1 - plan.p2)), 1.0
@@ -93,9 +104,9 @@ def _pearson(plan: PowerSpec, n: int, claimed: float) -> PearsonPower | None:
     if n * max(p * (1 - p) for p in (plan.p1, plan.p2)) > LISTED_VARIANCE:
         return None
     reached, enough = _listed_power(plan, n), n
-    if not (falls_short := reached < claimed - SHORTFALL) or not plan.power:
+    if not (falls_short := reached < claimed - SHORTFALL) or reached >= (plan.power or 0):
         return PearsonPower(reached, falls_short)
-    while _listed_power(plan, enough) < min(claimed, 1 - 1e-9):
+    while _listed_power(plan, enough) < min(plan.power or 0, 1 - 1e-9):
         enough = whole_size(enough + 1 + enough // 100)
     return PearsonPower(reached, True, enough)
 
@@ -126,6 +137,22 @@ def _hsieh(plan: PowerSpec) -> tuple[float, float]:
     rarer, squared = min(plan.baseline, 1 - plan.baseline), math.log(plan.odds_ratio) ** 2
     delta = (1 + (1 + squared) * math.exp(5 * squared / 4)) / (1 + math.exp(-squared / 4))
     return math.sqrt(rarer * squared * (1 - plan.r**2) / (1 + 2 * rarer * delta)), math.exp(squared / 4)
+
+
+def _expected_likelihood_ratio(plan: PowerSpec) -> tuple[float, float]:
+    """From the mean and variance of one subject's log likelihood ratio, summed over a grid of predictors.
+
+    Rows are values of the other predictors, whose own model is taken to fit each row's mean probability.
+    """
+    grid = np.linspace(-9, 9, 361)
+    weights = np.exp(-(grid**2) / 2) / np.exp(-(grid**2) / 2).sum()
+    tested = np.add.outer(plan.r * grid, math.sqrt(1 - plan.r**2) * grid)
+    linear = logit(plan.baseline) + math.log(plan.odds_ratio) * tested
+    chances = np.maximum(expit([linear, -linear]), 1e-300)
+    ratios = np.log(chances / (chances @ weights)[..., None])
+    mean, square = (max(float((chances * ratios**k).sum(axis=0) @ weights @ weights), 1e-100) for k in (1, 2))
+    # Estimation keeps the statistic's root from varying less than it does under no effect.
+    return math.sqrt(2 * mean), 1 / math.sqrt(max((square - mean**2) / (2 * mean), 1))
 
 
 def _curve(power_at: Callable[[float], float], largest: float) -> tuple[PowerPoint, ...]:

@@ -53,7 +53,7 @@ def homogeneity(tables: Array, log_odds_ratio: float) -> Homogeneity | None:
     valid = are_large_enough(int(np.sum(expected < SMALL_COUNT - 1e-6)), 2 * tables.shape[2])
     if not valid:
         with suppress(TooLargeError):
-            return Homogeneity(statistic, df, _zelen(tables), "zelen")
+            return None if math.isnan(p := _zelen(tables)) else Homogeneity(statistic, df, p, "zelen")
     return Homogeneity(**vars(chi_square_test(statistic, df, valid)), method="breslow_day")
 
 
@@ -82,5 +82,9 @@ def _zelen(tables: Array) -> float:
         rarity = np.round((own.log_ways[own.offsets == 0] - own.log_ways) / LOG_STEP)
         parts.append(Outcomes(np.stack([own.offsets, rarity]), own.log_ways))
     found = work.across(parts, np.zeros(1), np.zeros(1))
+    if (
+        np.ptp(found.sums[1]) * LOG_STEP < TIED
+    ):  # All are as probable, as with matched pairs: there is no test.
+        return math.nan
     ways = np.exp(found.log_ways - found.log_ways.max())
     return min(float(ways[found.sums[1] * LOG_STEP > -TIED].sum() / ways.sum()), 1.0)

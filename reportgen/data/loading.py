@@ -1,6 +1,6 @@
 """From a spec and its data to the sample: filter, drop incomplete rows once, fix types, collapse."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import reduce
 
@@ -15,7 +15,7 @@ from reportgen.data.sample import Cells, Counts, Dropped, Sample, set_column
 from reportgen.data.source import Source
 from reportgen.data.table import MAX_MAGNITUDE, Table
 from reportgen.data.variables import Predictor, fix_variables, with_predictors
-from reportgen.errors import InputError, Problem, Problems, located
+from reportgen.errors import InputError, Mistake, Problem, Problems, located
 from reportgen.language.expressions import Expression
 from reportgen.language.syntax import Call, Name
 from reportgen.language.terms import Terms, expand_terms, parse_terms
@@ -131,9 +131,21 @@ def _expand_terms(
     for name, test in spec.exact.items():
         with problems.at(document.place("exact", name, "given")):
             others = [column for column in everything if column.casefold() != test.term.casefold()]
-            given[name] = expand_terms(test.given or parse_terms("1"), others)
+            given[name] = _with_factors(expand_terms(test.given or parse_terms("1"), others), spec.strata)
+        with problems.at(document.place("exact", name, "term")):
+            if any(test.term == outcome.text for outcome in spec.response.expressions.values()):
+                raise Mistake(f'"{test.term}" is the response. Name the predictor to test against it.')
     problems.raise_if_any()
     return terms, given
+
+
+def _with_factors(terms: Terms, sets: Collection[str]) -> Terms:
+    """The numbers of matched sets only name them."""
+    predictors, renamed = {}, {}
+    for name, used in terms.predictors.items():
+        renamed[name] = text = f"factor({name})" if name in sets else name
+        predictors[text] = Expression(text, Call("factor", (used.tree,))) if name in sets else used
+    return Terms(tuple(tuple(renamed[name] for name in term) for term in terms.terms), True, predictors)
 
 
 def _offset(expression: Expression) -> Expression:

@@ -108,6 +108,8 @@ class _Expansion:
                 )
             case Call("offset"):
                 raise Mistake("an offset has a key of its own, as in {terms: a + b, offset: log(time)}.")
+            case Call("strata"):
+                raise Mistake("matched sets have a key of their own, as in {terms: a + b, strata: pair}.")
             case Call():
                 if not node.text:
                     raise Mistake("a condition or a list in a model goes inside I(), as in I(not x).")

@@ -113,7 +113,11 @@ def sets_reading(words: Wording, name: str, named: bool = False) -> Rich:
     idle = next((one for one in subject.cautions(name) if isinstance(one, UninformativeSets)), None)
     return words.say(
         "models.sets",
-        model=quoted(name) if named else None,
+        models=[
+            quoted(other)
+            for other, one in subject.results.models.items()
+            if named and one.strata == model.strata
+        ],
         label=words.names.column(model.strata),
         sets=numbers.count(model.informative.sets),
         n=numbers.count(subject.results.sample.n),

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 
+from reportgen.analysis.cautions import Separated
 from reportgen.analysis.curves import Curve
 from reportgen.report import drawing, numbers
 from reportgen.report.document import Figure, text_of
@@ -148,6 +149,7 @@ class Gallery:
             unit=self.words.cell_noun,
             sparse=math.isnan(diagnostics.fit.deviance.p),
             saturated=diagnostics.fit.verdict == "saturated",
+            separated=self.subject.has(Separated),
             thinned=shown.influence.thinned,
             watched=watched
             and text_of(contrast_label(self.words, self.subject.effects[watched[0]], watched[1])),

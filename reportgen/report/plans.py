@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from types import SimpleNamespace
 
-from reportgen.analysis.power import LARGEST_ODDS_RATIO, Power, PowerPoint
+from reportgen.analysis.power import Power, PowerPoint, suits_hsieh
 from reportgen.report import drawing, numbers
 from reportgen.report.document import Block, Figure, Figures, Paragraph, Rich, Table, joined, text_of
 from reportgen.report.names import quoted
@@ -15,6 +15,7 @@ from reportgen.report.tables import row, table
 from reportgen.spec.schema import Planning
 
 MOST_CURVES = 12
+NOTABLE_GAP = 0.05
 
 
 @dataclass(frozen=True)
@@ -69,13 +70,15 @@ class Plans:
         return [*(Paragraph(self.sentence(name)) for name in self.found), self.table(), Figures(self.curves)]
 
     def methods(self) -> Rich:
-        return self.words.say(
-            "power.methods", kinds=[plan.method for plan in self.found.values()], seed=self.spec.seed
-        )
+        kinds = [
+            "steep" if plan.method == "logistic" and not suits_hsieh(plan) else plan.method
+            for plan in self.spec.power.values()
+        ]
+        return self.words.say("power.methods", kinds=kinds, seed=self.spec.seed)
 
     def _facts(self, name: str) -> SimpleNamespace:
         plan, found = self.spec.power[name], self.found[name]
-        pearson = found.pearson
+        pearson, other = found.pearson, found.likelihood_ratio_power
         return SimpleNamespace(
             method=plan.method,
             n=numbers.count(found.n),
@@ -88,7 +91,9 @@ class Plans:
             r=plan.r and numbers.measured(abs(plan.r)),
             runs=numbers.count(plan.runs),
             error=numbers.fixed(100 * (found.monte_carlo_se or 0), 1),
-            strained=abs(math.log(plan.odds_ratio)) > math.log(LARGEST_ODDS_RATIO) + 1e-9,
+            other_power=other is not None
+            and abs(other - found.power) > NOTABLE_GAP
+            and numbers.percent_at_least(other, None),
             exact_power=pearson and pearson.falls_short and numbers.percent_at_least(pearson.power, None),
             exact_n=pearson and pearson.n and numbers.count(pearson.n),
             **{key: numbers.stated_percent(getattr(plan, key)) for key in ("alpha", "p1", "p2", "baseline")},

@@ -6,12 +6,15 @@ import re
 
 from reportgen.analysis.cautions import FiniteByPenalty, Separated
 from reportgen.analysis.separating import Causes, Condition, PureCell
+from reportgen.engine.design import INTERCEPT
 from reportgen.report import numbers
 from reportgen.report.document import Heading, Paragraph, Rich, joined
 from reportgen.report.names import capitalized, quoted
 from reportgen.report.sections import Section
 from reportgen.report.tables import row, table
 from reportgen.report.wording import Wording
+from reportgen.spec.fields import Lowest
+from reportgen.spec.schema import ModelSpec
 
 MOST_CELLS_IN_PROSE = 3
 LONGEST_LINE = 100
@@ -37,7 +40,12 @@ def cause_reading(words: Wording, warning: Separated | FiniteByPenalty) -> Rich:
         together=list(map(words.names.variable, causes.together)),
         conditional=bool(results.models[warning.model].strata),
     )
-    return joined(reading, words.say("separation.penalized") if isinstance(warning, FiniteByPenalty) else ())
+    if isinstance(warning, Separated):
+        return reading
+    parting = [*(one.predictor for cell in causes.cells for one in cell.conditions), *causes.together]
+    labels = list(dict.fromkeys(map(words.names.variable, parting)))
+    several = len(set(causes.coefficients) - {INTERCEPT}) > 1
+    return joined(reading, words.say("separation.penalized", labels=labels, several=several))
 
 
 def remedy(words: Wording, name: str) -> Rich:
@@ -48,14 +56,26 @@ def remedy(words: Wording, name: str) -> Rich:
         for other, rival in models.items()
         if rival.method == "firth" and rival.coefficients.keys() == model.coefficients.keys()
     ]
-    offset = f", offset: {_scalar(model.offset)}" if model.offset else ""
-    line = f"{_scalar(name)}: {{terms: {_scalar(model.terms)}{offset}, method: firth}}"
+    line = f"{_scalar(name)}: {{{_as_firth(words.subject.spec.models[name])}}}"
     return words.say(
         "separation.remedy",
         way="exact" if model.strata else "firth" if words.inference.trusts_likelihood else "errors",
         line=line if len(line) <= LONGEST_LINE else None,
         rival=next(iter(rivals), None),
+        others=len(models) > 1,
+        final=f"final: {_scalar(words.subject.results.final)}"
+        if isinstance(words.subject.spec.final, Lowest)
+        else None,
     )
+
+
+def _as_firth(model: ModelSpec) -> str:
+    """A selection stays one, or its result would pass for a planned model."""
+    keys = {"terms": _scalar(model.terms.text), "offset": model.offset and _scalar(model.offset.text)}
+    if model.select:
+        kept = ", ".join(_scalar(terms.text) for terms in model.keep)
+        keys |= {"select": model.select.replace("subsets", "both"), "by": "p", "keep": kept and f"[{kept}]"}
+    return ", ".join(f"{key}: {value}" for key, value in {**keys, "method": "firth"}.items() if value)
 
 
 def separation_blocks(words: Wording) -> Section:

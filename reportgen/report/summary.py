@@ -52,11 +52,7 @@ def summary_document(words: Wording, gallery: Gallery, budget: Budget) -> Docume
         blocks.append(Figures(figures))
     if budget.length == "full" and (predicted := prediction_reading(words, MOST_PREDICTIONS)):
         blocks.append(Paragraph(predicted))
-    if budget.length != "headline":
-        for name in list(words.subject.results.exact)[:1]:
-            blocks += [Heading(words.word("exact_test")), Paragraph(exact_reading(words, name))]
-        for name in list(words.subject.results.power)[:1]:
-            blocks += [Heading(words.word("power")), Paragraph(plans_of(words).sentence(name))]
+    blocks += _tests_and_plans(words, budget)
     steps = steps_around_final(words, budget.models)
     blocks += [Heading(words.word("analysis_of_deviance")), deviance_table(words, steps, detailed=False)]
     if budget.length == "full" and (reading := deviance_reading(words, steps)):
@@ -65,6 +61,20 @@ def summary_document(words: Wording, gallery: Gallery, budget: Budget) -> Docume
         words,
         [*blocks, Heading(words.word("checks")), checks_table(words, brief=budget.length == "headline")],
     )
+
+
+def _tests_and_plans(words: Wording, budget: Budget) -> list[Block]:
+    """The first of each, and a count of the rest."""
+    results, blocks = words.subject.results, list[Block]()
+    tests, plans = list(results.exact), list(results.power)
+    if tests and budget.length != "headline":
+        blocks += [Heading(words.word("exact_test")), Paragraph(exact_reading(words, tests.pop(0)))]
+    if plans and budget.length == "full":
+        blocks += [Heading(words.word("power")), Paragraph(plans_of(words).sentence(plans.pop(0)))]
+    if tests or plans:
+        counts = {"tests": len(tests), "plans": len(plans)}
+        blocks.append(Paragraph(words.say("study.elsewhere", **counts, more=bool(blocks))))
+    return blocks
 
 
 def titled(words: Wording, blocks: list[Block], contents: str = "") -> Document:

@@ -60,6 +60,8 @@ def _context(info: ValidationInfo) -> Context:
 
 def _mentioning(parse: Callable[[str], Expression]) -> Callable[[object, ValidationInfo], Expression]:
     def validate(value: object, info: ValidationInfo) -> Expression:
+        if isinstance(value, list) and parse is parse_terms:
+            raise Mistake("terms are joined by signs, not listed: a + b, or a * b for every combination.")
         text = _scalar(value)
         expression = parse(text)
         _context(info).mentions.append(Mention(text.path, expression, is_terms=parse is parse_terms))
@@ -71,6 +73,8 @@ def _mentioning(parse: Callable[[str], Expression]) -> Callable[[object, Validat
 def _column_name(value: object, info: ValidationInfo) -> str:
     if value == EVERY_COLUMN and not isinstance(value, Scalar):
         return EVERY_COLUMN
+    if isinstance(value, list):
+        raise Mistake("expected one column, not a list. To combine several, make one with data.derive.")
     return _mentioning(lambda text: Expression(text.strip("`"), Name((text.strip("`"),))))(value, info).text
 
 
@@ -203,6 +207,19 @@ def _one_or_many(value: object) -> object:
 def shorthand_for(key: str) -> BeforeValidator:
     """Lets one value stand for a mapping that holds only this key."""
     return BeforeValidator(lambda value: value if isinstance(value, dict) else {key: value})
+
+
+def each_named(noun: str, *keys: str) -> BeforeValidator:
+    """Refuses one entry's own keys where the names of entries belong."""
+
+    def validate(value: object) -> object:
+        if isinstance(value, dict) and any(isinstance(value.get(key), Scalar) for key in keys):
+            raise Mistake(
+                f"give each {noun} a name, as in {{main: {{{', '.join(f'{key}: ...' for key in value)}}}}}."
+            )
+        return value
+
+    return BeforeValidator(validate)
 
 
 OneOrMany = BeforeValidator(_one_or_many)

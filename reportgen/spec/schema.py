@@ -181,7 +181,9 @@ class Planning(Section):
     introduction: fields.Markdown = AuthorText()
     design: Literal["observational", "randomized", "case-control"] = "observational"
     data: Subjects = Subjects.model_construct()
-    power: dict[Label, PowerSpec] = Field({}, max_length=MAX_NAMED)
+    power: Annotated[dict[Label, PowerSpec], fields.each_named("plan", "method")] = Field(
+        {}, max_length=MAX_NAMED
+    )
     report: ReportSpec = ReportSpec.model_construct()
     seed: Annotated[int, whole_number(0, 2**53)] = 1
 
@@ -202,7 +204,10 @@ class Spec(Planning):
     )
     predictions: dict[Label, fields.Values] = Field({}, max_length=MAX_NAMED)
     contrasts: dict[Label, ContrastSpec] = Field({}, max_length=MAX_NAMED)
-    exact: dict[Label, Annotated[ExactSpec, shorthand_for("term")]] = Field({}, max_length=MAX_NAMED)
+    exact: Annotated[
+        dict[Label, Annotated[ExactSpec, shorthand_for("term")]],
+        fields.each_named("test", "given", "alternative"),
+    ] = Field({}, max_length=MAX_NAMED)
     inference: InferenceSpec = InferenceSpec.model_construct()
 
     def has_risks(self, model: str) -> bool:

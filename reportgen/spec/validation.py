@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 from reportgen.errors import Problem, Problems, listing, suggest
 from reportgen.spec.document import Document
 from reportgen.spec.fields import Context, Mention
-from reportgen.spec.schema import Planning, Spec
+from reportgen.spec.schema import ModelSpec, Planning, Spec
 from reportgen.spec.section import Section
 
 _EXAMPLES = {
@@ -81,6 +81,8 @@ def _explain(error: ErrorDetails) -> str:
         return f'"{key}" is required. Add it, as in "{_EXAMPLES[key]}".'
     if error["loc"] == ("models",) and kind in ("dict_type", "too_short"):
         return f'give each model a name, as in "{_EXAMPLES[key]}".'
+    if kind == "extra_forbidden" and len(error["loc"]) == 1 and key in ModelSpec.model_fields:
+        return f'"{key}" belongs inside a model, as in "models: {{main: {{terms: a + b, {key}: ...}}}}".'
     if kind == "extra_forbidden":
         keys = [field.alias or name for name, field in _section_at(error["loc"][:-1]).model_fields.items()]
         return f'unknown key "{key}". {suggest(key, keys, "keys here")}'

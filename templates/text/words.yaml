@@ -138,12 +138,13 @@ widening: Widening
 # Cells
 all_terms: All terms together
 auc: Area under the ROC curve
-breslow_day_row: Homogeneity (Breslow–Day)
+breslow_day_row: Homogeneity (Breslow–Day–Tarone)
 calibration_slope: Calibration slope
 cmh_row: Cochran–Mantel–Haenszel
 collinearity: Collinearity
 common: All strata
 exact_row: Exact conditional
+fisher_row: Fisher’s exact
 extrapolation: extrapolation
 failed: Caution
 hosmer_lemeshow: Hosmer–Lemeshow
@@ -151,6 +152,7 @@ in_sample: in sample
 influence_check: Influence
 leave_one_out: leave-one-out
 linearity: Linearity
+mh_row: Mantel–Haenszel
 mid_p_row: Mid-<i>p</i>
 nothing: nothing
 passed: OK

@@ -39,7 +39,13 @@ def _facts(words: Wording, name: str) -> SimpleNamespace:
     at_odds = test.alternative == "two-sided" and (test.p < words.alpha) != shown.exact.excludes_zero
     return SimpleNamespace(
         label=names.variable(term),
-        given=[names.term(one) for one in given.droppable()],
+        given=[
+            words.text("exact.line", label=names.term(one))
+            if one[0] in shown.lines and len(one) == 1
+            else names.term(one)
+            for one in given.droppable()
+        ],
+        fisher=shown.values and not given.terms,
         pair=shown.values and [names.in_prose(term, value) for value in shown.values],
         per=names.increment(term, shown.increment),
         alternative=test.alternative,
@@ -67,10 +73,14 @@ def _tests_table(words: Wording, name: str) -> Table | None:
 
     rows = []
     if not (facts.too_large or facts.degenerate):
-        rows += [line("exact_row", shown.exact, test.p), line("mid_p_row", shown.mid_p, test.mid_p)]
+        rows += [
+            line("fisher_row" if facts.fisher else "exact_row", shown.exact, test.p),
+            line("mid_p_row", shown.mid_p, test.mid_p),
+        ]
     if not math.isnan(test.score.p):
         common = None if math.isnan(test.mantel_haenszel) else shown.mantel_haenszel
-        rows.append(line("cmh_row" if shown.is_stratified else "score_row", common, test.score.p, test.score))
+        method = "mh_row" if facts.fisher else "cmh_row" if shown.is_stratified else "score_row"
+        rows.append(line(method, common, test.score.p, test.score))
         if trend := test.cochran_armitage:
             rows.append(line("pearson" if shown.values else "trend_row", None, trend.p, trend))
     if same := test.homogeneity:
@@ -81,7 +91,7 @@ def _tests_table(words: Wording, name: str) -> Table | None:
         it=facts,
         idle=shown.idle_strata,
         strata=shown.stratum_count,
-        stratified=shown.is_stratified,
+        undrawn=shown.stratum_count > 1 and not shown.strata,
         homogeneity=same and ("untested" if math.isnan(same.p) else "tested"),
     )
     columns += map(words.column, ["chi_square", "df", "p"])
