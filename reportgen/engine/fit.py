@@ -200,7 +200,8 @@ def fit_rows(
     """Raises ConvergenceError rather than return anything short of the supremum."""
     whole = pose(rows, method)
     if method.is_penalized:
-        return Fit(method, whole, whole, highest(whole.likelihood, _ascend(whole, start)), None)
+        # Another model's estimates may lie where this one's penalty is infinite, or below a lesser peak.
+        return Fit(method, whole, whole, highest(whole.likelihood, _ascend(whole, None)), None)
     if not likely_separated and (optimum := _quick_climb(whole, start)):
         return Fit(method, whole, whole, optimum, None)
 

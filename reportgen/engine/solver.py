@@ -100,7 +100,9 @@ def highest(likelihood: Likelihood, found: Optimum, free: Array | None = None) -
         with suppress(ConvergenceError, InfeasibleError):
             other = maximize(likelihood, start, free=free, tolerance=ROUGH, max_steps=RIVAL_STEPS)
             if other.value > found.value + HIGHER:
-                return highest(likelihood, maximize(likelihood, other.coefficients, free=free), free)
+                other = maximize(likelihood, other.coefficients, free=free)
+            if other.value > found.value + HIGHER:  # A rough climb only estimates its height.
+                return highest(likelihood, other, free)
     return found
 
 
