@@ -12,8 +12,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Array
+from reportgen.engine.basis import SMALLEST_EIGENVALUE, is_well_conditioned, triangular_factor
 from reportgen.engine.binomial import Binomial
-from reportgen.engine.blocks import Block, Rows
+from reportgen.engine.blocks import Block, Rows, view
 from reportgen.engine.method import Method
 from reportgen.engine.objective import Likelihood, Point, weighted_products
 from reportgen.parallel import parallel_map
@@ -23,7 +24,7 @@ MOST_SPREAD_WORK = 1e10
 # or where it is at most this share of the curvature, on average over the directions.
 SLIGHT_SPREAD = 0.03
 FLATTEST = 1e-4
-VANISHED, MOST_INFLATION = 1e-40, 1e13
+VANISHED, MOST_INFLATION = 1e-40, 1e26
 # In simulations, a higher peak appeared only where the spread was over twice both of these.
 RUGGED_SPREAD, RUGGED_SHARE = 0.75, 0.15
 ROWS_GIVEN_UP, DISTANCES, STEEPER = 3, (20.0, 5.0), 10.0
@@ -60,7 +61,7 @@ class PenalizedLikelihood(Likelihood):
     def at(self, coefficients: Array, curvature: bool) -> Point:
         plain = super().at(coefficients, curvature=True)
         assert plain.curvature is not None
-        if (whitening := self._whitening(plain.curvature)) is None:
+        if (whitening := self._whitening(coefficients, plain.curvature)) is None:
             return Point(coefficients, -math.inf, plain.gradient, plain.curvature)
 
         def of_block(block: Block) -> tuple[Array, Array | float, float]:
@@ -75,7 +76,9 @@ class PenalizedLikelihood(Likelihood):
 
         slopes, additions, spreads = zip(*parallel_map(of_block, self.rows), strict=True)
         value, gradient = plain.value - float(np.log(np.diag(whitening)).sum()), plain.gradient + sum(slopes)
-        noise = math.ulp(1.0) * float((whitening**2 @ np.diag(plain.curvature)).sum())
+        # Rounding grows as the inflation under Cholesky's method, and as its root under QR.
+        inflation = _inflation(whitening, plain.curvature)
+        noise = math.ulp(1.0) * max(min(inflation, 1 / SMALLEST_EIGENVALUE), math.sqrt(inflation))
         if not curvature:
             return Point(coefficients, value, gradient, None, noise)
         total, width = plain.curvature + sum(additions), len(coefficients)
@@ -95,7 +98,7 @@ class PenalizedLikelihood(Likelihood):
         """
         if (
             len(self.rows) > 1
-            or (whitening := self._whitening(information := self.information(peak))) is None
+            or (whitening := self._whitening(peak, information := self.information(peak))) is None
         ):
             return []
         rows = _weigh(self.rows[0], peak, whitening)
@@ -111,15 +114,30 @@ class PenalizedLikelihood(Likelihood):
         steeper = peak + STEEPER * covariance @ information @ peak
         return [*(peak + distance * move for distance in DISTANCES for move in outwards), steeper]
 
-    def _whitening(self, information: Array) -> Array | None:
+    def _whitening(self, coefficients: Array, information: Array) -> Array | None:
         """The inverse of its Cholesky factor. None far below any peak, where it is all but singular."""
-        sizes = np.diag(information)
-        if (sizes > VANISHED * self.reach**2).all():
+
+        def weighted(block: Block) -> Block:
+            weight = self.family.information(block.linear(coefficients), block.response)
+            return block.with_columns(block.columns * np.sqrt(weight))
+
+        if (np.diag(information) > VANISHED * self.reach**2).all():
             with suppress(np.linalg.LinAlgError):
-                whitening = np.linalg.inv(np.linalg.cholesky(information)).astype(float)
-                if (whitening**2 * sizes).max(initial=0) < MOST_INFLATION:
+                # Under separation some direction rests on rows of tiny weight, which cross-products lose.
+                root = (
+                    np.linalg.cholesky(information)
+                    if is_well_conditioned(information)
+                    else triangular_factor(view(self.rows, weighted)).T
+                )
+                whitening = np.linalg.inv((root * np.sign(np.diag(root))).T).T.astype(float)
+                if _inflation(whitening, information) < MOST_INFLATION:
                     return whitening
         return None
+
+
+def _inflation(whitening: Array, information: Array) -> float:
+    with np.errstate(over="ignore"):
+        return float((whitening**2 @ np.diag(information)).sum())
 
 
 def _weigh(block: Block, coefficients: Array, whitening: Array) -> _Weighed:
