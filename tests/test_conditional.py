@@ -221,3 +221,15 @@ def test_selection_and_sensitivity_stay_within_sets():
 def test_what_a_conditional_fit_cannot_do_is_refused(model, spec, message):
     with pytest.raises(reportgen.InputError, match=message):
         study(WOMEN, {"terms": "induced", "strata": "set", **model}, **spec)
+
+
+def test_a_table_of_pairs_is_not_taken_for_four_large_sets():
+    frame = pd.DataFrame({"set": np.arange(8) // 2, "x": [1, 1, 0, 1, 1, 0, 0, 0], "y": [1, 0] * 4})
+    with pytest.raises(reportgen.InputError, match="counted whole sets"):
+        matched(frame.assign(f=np.repeat([9, 16, 37, 82], 2)), "x", data={"frequency": "f"})
+
+
+def test_a_sandwich_over_few_sets_is_doubted(read):
+    analysed = matched(WOMEN[WOMEN.set <= 20], "spontaneous", inference={"errors": "robust"})
+    assert {"code": "few_clusters", "clusters": 20} in analysed.results["warnings"]
+    assert "With only 20 sets, the intervals tend to be too narrow." in read(analysed)

@@ -211,3 +211,63 @@ def test_a_p_at_odds_with_its_interval_is_explained(read):
 def test_a_test_that_cannot_be_made_is_refused(crabs, test, message):
     with pytest.raises(reportgen.InputError, match=message):
         study(crabs.assign(shade=crabs.color.astype("category")), "width", exact={"bad": test})
+
+
+def test_numbered_sets_are_given_as_sets_and_other_numbers_as_a_line(read):
+    """With 4 and 1 discordant pairs, the estimate is their ratio and the test is binomial."""
+    exposed = [1, 0] * 4 + [0, 1] + [1, 1, 0, 0]
+    frame = pd.DataFrame({"pair": np.arange(14) // 2, "x": exposed, "y": [1, 0] * 7})
+    test = {"e": {"term": "x", "given": "pair"}}
+    found = study(frame, {"terms": "x", "strata": "pair"}, exact=test).results["exact"]["e"]
+    assert [found["odds_ratio"], found["p"]] == approx([4, stats.binomtest(4, 5).pvalue])
+    assert found["homogeneity"] is None
+    assert "given a linear trend in pair" in read(study(frame, "x", exact=test))
+
+
+@pytest.mark.parametrize(("low", "high"), [(1, 2), (-5, 5)])
+def test_any_two_numbers_make_tables(low, high, read):
+    frame = pd.DataFrame({"c": list("AABBCC"), "x": [low, high] * 3, "k": [3, 8, 10, 15, 6, 9], "n": 25})
+    analysed = study(frame, "x", response=GROUPED, exact={"e": {"term": "x", "given": "c"}})
+    tables = [np.c_[part.k, part.n - part.k][::-1] for _, part in frame.groupby("c")]
+    pooled, found = sm.stats.StratifiedTable(tables), analysed.results["exact"]["e"]
+    assert found["mantel_haenszel"] ** (high - low) == approx(pooled.oddsratio_pooled)
+    assert found["homogeneity"]["p"] == approx(pooled.test_equal_odds(adjust=True).pvalue)
+    assert f"is {found['odds_ratio'] ** (high - low):.2f} (exact" in read(analysed)
+
+
+def test_zelens_test_reaches_twelve_small_centres():
+    """Against tables drawn with the same margins, of which those with the same total are kept."""
+    random = np.random.default_rng(4)
+    n = random.integers(6, 13, (2, 12))
+    k = random.binomial(n, 0.4)
+    frame = pd.DataFrame({"x": np.repeat([1, 0], 12), "g": [*range(12)] * 2, "k": k.ravel(), "n": n.ravel()})
+    null = stats.hypergeom(n.sum(axis=0), n[0], k.sum(axis=0))
+    drawn = null.rvs((100_000, 12), random)
+    alike = drawn[drawn.sum(axis=1) == k[0].sum()]
+    rare = null.logpmf(alike).sum(axis=1) <= null.logpmf(k[0]).sum() + 1e-9
+    assert exact(frame, given="factor(g)")["less"]["homogeneity"]["p"] == approx(
+        rare.mean(), abs=3 * stats.sem(rare)
+    )
+
+
+def test_the_summary_names_fishers_test_and_counts_those_left_out(read):
+    frame = pd.DataFrame({"x": [0, 1] * 4, "y": [0, 1, 0, 1, 1, 1, 0, 0]})
+    text = read(study(frame, "x", exact={"one": "x", "two": {"term": "x", "alternative": "less"}}))
+    assert "Fisher’s exact test of association" in text
+    assert "The full report also has one other exact test." in text
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ({"exact": {"term": "width", "given": "color"}}, "give each test a name"),
+        ({"exact": {"e": {"term": "width", "given": ["color", "spine"]}}}, "joined by signs"),
+        ({"exact": {"e": "y"}}, "is the response"),
+        ({"power": {"method": "logistic", "n": 10}}, "give each plan a name"),
+        ({"method": "firth"}, "belongs inside a model"),
+        ({"models": {"m": "width + strata(color)"}}, "a key of their own"),
+    ],
+)
+def test_a_key_in_the_wrong_place_is_explained(crabs, spec, message):
+    with pytest.raises(reportgen.InputError, match=message):
+        study(crabs, "width", **spec)

@@ -146,3 +146,26 @@ def test_selection_by_p_uses_penalised_tests(crabs):
 def test_what_a_firth_fit_cannot_do_is_refused(crabs, options, spec, message):
     with pytest.raises(reportgen.InputError, match=message):
         study(crabs, firth("width", **options), **spec)
+
+
+def test_large_empty_cells_have_logistfs_limits():
+    frame = pd.DataFrame({"g": list("abc"), "k": [50, 0, 0], "n": [1000, 2000, 500]})
+    limits = reportgen.fit(frame, "k ~ g", trials="n", method="firth").intervals().to_numpy()[1:]
+    assert limits == approx(np.array([[-10.198, -3.419], [-8.813, -2.031]]), abs=1e-3)
+
+
+@pytest.mark.parametrize(("terms", "rows"), [("x", 5), ("x * e", 10)])
+def test_a_steep_dose_response_is_tested_and_checked(terms, rows):
+    events = [0, 500, 1000, 1000, 1000, 0, 0, 0, 200, 1000]
+    frame = pd.DataFrame({"x": [0, 10, 30, 100, 300] * 2, "e": np.repeat([0, 1], 5), "k": events, "n": 1000})
+    results = study(frame[:rows], firth(terms), response={"events": "k", "trials": "n"}).results
+    # Only the first two doses bear on it, so it is that of their table with a half added to each cell.
+    assert results["models"]["main"]["coefficients"]["x"]["estimate"] == approx(math.log(2001) / 10, rel=1e-3)
+
+
+def test_a_separated_fit_is_not_judged_by_walds_limits():
+    frame = pd.DataFrame({"x": range(20), "y": [0] * 10 + [1] * 10})
+    results = study(frame, firth("x"), inference={"intervals": "wald"}).results
+    slope = results["models"]["main"]["coefficients"]["x"]
+    assert results["inference"]["intervals"] == "profile"
+    assert slope["wald_lower"] < 0 < slope["lower"]

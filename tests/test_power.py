@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from conftest import study
 from hypothesis import assume, given
 from hypothesis import strategies as st
@@ -172,3 +173,26 @@ def test_an_impossible_plan_is_refused(plan, message):
 def test_a_term_with_no_one_odds_ratio_is_refused(crabs, terms, term, message):
     with pytest.raises(reportgen.InputError, match=message):
         simulated(crabs, terms, term=term, n=50)
+
+
+@pytest.mark.parametrize(("ratio", "r", "key"), [(3, 0, "likelihood_ratio_power"), (5, 0.7, "power")])
+def test_a_steep_effect_has_the_power_of_a_simulation(ratio, r, key):
+    random, n = np.random.default_rng(1), 40
+
+    def rejects():
+        other, own = random.normal(size=(2, n))
+        design = np.c_[np.ones(n), other, r * other + math.sqrt(1 - r**2) * own]
+        y = random.random(n) < expit(math.log(ratio) * design[:, 2])
+        small, large = (sm.GLM(y, design[:, :k], sm.families.Binomial()).fit().llf for k in (2, 3))
+        return 2 * (large - small) > stats.chi2.isf(0.05, 1)
+
+    found = planned({"method": "logistic", "baseline": 0.5, "odds_ratio": ratio, "r": r, "n": n})
+    assert found[key] == approx(np.mean([rejects() for _ in range(400)]), abs=0.05)
+
+
+def test_the_sentence_says_where_hsiehs_formula_is_rough(read):
+    def sentence(plan):
+        return read(reportgen.analyze({"power": {"plan": plan}}))
+
+    assert "formula is rough here" in sentence({**CHOLESTEROL, "baseline": 0.5, "odds_ratio": 3, "n": 40})
+    assert "rough" not in sentence({**CHOLESTEROL, "power": 0.9})

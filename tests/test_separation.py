@@ -183,3 +183,11 @@ def test_every_question_survives_a_separated_fit(method, tmp_path):
     assert results["contrasts"]["step"]["lower"] > 1
     assert results["diagnostics"]["validation"]["auc"]["corrected"] > 0.7
     assert len(analysed.write(tmp_path)) == 5
+
+
+def test_the_line_that_the_report_offers_keeps_a_selection(read):
+    frame = pd.DataFrame({"x": range(12), "z": [0, 1, 2] * 4, "y": [0] * 6 + [1] * 6})
+    text = read(study(frame, {"terms": "x + z", "select": "backward", "keep": "x"}, final={"lowest": "aic"}))
+    line = "main: {terms: x + z, select: backward, by: p, keep: [x], method: firth}"
+    assert f"set final: main and ask for Firth’s method: {line}" in text
+    assert study(frame, "1", models=yaml.safe_load(line)).results["models"]["main"]["selection"]

@@ -30,7 +30,7 @@ from reportgen.analysis.linearity import (
 )
 from reportgen.analysis.models import Model
 from reportgen.analysis.set_cells import SetCells
-from reportgen.analysis.sets import tally_within_sets
+from reportgen.analysis.sets import count_informative, tally_within_sets
 from reportgen.analysis.tally import Tally, tally_linear
 from reportgen.analysis.validation import Validation, validate
 from reportgen.analysis.variables import ModelVariables
@@ -178,8 +178,10 @@ def diagnostic_cautions(name: str, model: Model, found: Diagnostics) -> list[cau
     raised: list[cautions.Caution] = []
     if (size := found.sample_size).per_slope < cautions.EVENTS_PER_SLOPE:
         raised.append(cautions.FewEvents(name, size.rarer_outcome, size.slopes))
-    if model.clusters and model.clusters < cautions.FEWEST_CLUSTERS:
-        raised.append(cautions.FewClusters(model.clusters))
+    over_sets = model.formula.strata and model.inference.errors == "robust"
+    clusters = count_informative(model.fit.rows).sets if over_sets else model.clusters
+    if clusters and clusters < cautions.FEWEST_CLUSTERS:
+        raised.append(cautions.FewClusters(clusters))
     if found.dispersion and found.dispersion.is_excessive:
         raised.append(cautions.Overdispersion(name, found.dispersion.estimate))
     if found.fit.verdict == "failed":

@@ -88,8 +88,9 @@ def exact_test(spec: Spec, sample: Sample, name: str) -> tuple[ExactTest, ExactE
     tested, variable = rows.columns[-1], sample.variables[asked.term]
     # Not from the sample's blocks, which merge rows that only an exact test tells apart.
     seen = tally(rows.cells.columns[asked.term].values, rows.cells.response)
-    is_pair = len(seen.values) == 2 and (bool(variable.levels) or set(seen.values) == {0, 1})
-    pair = sorted(seen.values[:2].tolist(), key=lambda value: value == variable.reference)
+    is_pair, gap = len(seen.values) == 2, float(np.ptp(tested))
+    baseline = variable.reference if variable.levels else seen.values[0]
+    pair = sorted(seen.values[:2].tolist(), key=lambda value: value == baseline)
 
     exact = mid = UNDEFINED
     p = mid_p = doubled = math.nan
@@ -106,7 +107,9 @@ def exact_test(spec: Spec, sample: Sample, name: str) -> tuple[ExactTest, ExactE
     tables = _tables(rows) if is_pair and rows.is_stratified else np.zeros((2, 2, 0))
     varying = vary(tables)
     common, score = mantel_haenszel(varying, level), _score(rows)
-    ratio, mid_ratio, common_ratio = (interval.exponentiated() for interval in (exact, mid, common))
+    ratio, mid_ratio, common_ratio = (
+        one.exponentiated() for one in (exact, mid, common.times(1 / (gap or 1)))
+    )
     n = sample.counts.n
     test = ExactTest(
         alternative=asked.alternative,
@@ -126,7 +129,7 @@ def exact_test(spec: Spec, sample: Sample, name: str) -> tuple[ExactTest, ExactE
         mantel_haenszel_upper=common_ratio.upper,
         homogeneity=homogeneity(varying, common.estimate),
     )
-    size = 1.0 if is_pair or variable.levels else increment(spec.variable(asked.term).per, seen)
+    size = gap if is_pair else increment(spec.variable(asked.term).per, seen)
     return test, ExactExhibit(
         values=(pair[0], pair[1]) if is_pair else None,
         increment=size,
@@ -176,11 +179,11 @@ def _score(rows: Conditioning) -> float:
 
 
 def _tables(rows: Conditioning) -> Array:
-    (events, trials), exposed = rows.cells.response, rows.columns[-1]
+    (events, trials), exposed = rows.cells.response, rows.columns[-1] > rows.columns[-1].min()
     return np.array(
         [
             [np.bincount(rows.strata, group * counts) for counts in (events, trials - events)]
-            for group in (exposed, 1 - exposed)
+            for group in (exposed, ~exposed)
         ]
     )
 

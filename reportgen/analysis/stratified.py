@@ -81,10 +81,17 @@ def _zelen(tables: Array) -> float:
         own = hypergeometric(tables[..., stratum])
         rarity = np.round((own.log_ways[own.offsets == 0] - own.log_ways) / LOG_STEP)
         parts.append(Outcomes(np.stack([own.offsets, rarity]), own.log_ways))
-    found = work.across(parts, np.zeros(1), np.zeros(1))
-    if (
-        np.ptp(found.sums[1]) * LOG_STEP < TIED
-    ):  # All are as probable, as with matched pairs: there is no test.
-        return math.nan
-    ways = np.exp(found.log_ways - found.log_ways.max())
-    return min(float(ways[found.sums[1] * LOG_STEP > -TIED].sum() / ways.sum()), 1.0)
+    # Two halves are listed and then matched by their totals, at about the root of the work of one list.
+    parts.sort(key=lambda part: len(part.log_ways))
+    first, second = (work.across(parts[half::2], np.array([-np.inf]), np.array([np.inf])) for half in (0, 1))
+    total = rare = -math.inf
+    extremes = []
+    for offset in np.intersect1d(first.sums[0], -second.sums[0]):
+        one, other = first.at(offset), second.at(-offset)
+        tails = np.append(np.logaddexp.accumulate(other.log_ways[::-1])[::-1], -np.inf)
+        starts = np.searchsorted(other.sums[1], -TIED / LOG_STEP - one.sums[1])
+        total = np.logaddexp(total, np.logaddexp.reduce(one.log_ways) + tails[0])
+        rare = np.logaddexp(rare, np.logaddexp.reduce(one.log_ways + tails[starts]))
+        extremes.append(one.sums[1, [0, -1]] + other.sums[1, [0, -1]])
+    # If all are equally probable, as with matched pairs, there is no test.
+    return min(math.exp(rare - total), 1.0) if np.ptp(extremes) * LOG_STEP > TIED else math.nan

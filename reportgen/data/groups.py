@@ -29,6 +29,18 @@ def number_groups(spec: Spec, document: Document, table: Table, problems: Proble
     return groups
 
 
+def refuse_counted_sets(strata: str, sets: Array, frequency: Array) -> None:
+    """A table of pairs by their pattern means that many sets, where a frequency makes one large set."""
+    numbers = sets.astype(np.intp)
+    own = np.empty(numbers.max() + 1)
+    own[numbers] = frequency
+    if np.ptp(own) and np.array_equal(own[numbers], frequency) and np.bincount(numbers).max() > 1:
+        raise Mistake(
+            f'the rows of each "{strata}" share one frequency, as if it counted whole sets; but a frequency '
+            "counts the members of one set. Give each set its own rows and its own value."
+        )
+
+
 def find_subsets(
     spec: Spec, document: Document, table: Table, response: Array, problems: Problems
 ) -> dict[str, Mask]:

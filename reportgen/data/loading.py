@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 
 from reportgen.arrays import Array, Mask
-from reportgen.data.groups import find_subsets, number_groups
+from reportgen.data.groups import find_subsets, number_groups, refuse_counted_sets
 from reportgen.data.patterns import collapse, repeats_often
 from reportgen.data.reading import read_table
 from reportgen.data.response import pooled_values, read_response, refuse_one_outcome
@@ -73,6 +73,10 @@ def load_sample(spec: Spec, document: Document, source: Source, exact_cells: boo
     variables, columns = fix_variables(spec, document, table, predictors, subjects, problems)
     subsets = find_subsets(spec, document, entered, response.counts, problems)
     groups = number_groups(spec, document, entered, problems)
+    if response.frequency is not None:
+        with problems.at(document.place("data", "frequency")):
+            for name in spec.strata:
+                refuse_counted_sets(name, groups[set_column(name)].values, response.frequency)
     problems.raise_if_any()
 
     grouped = spec.response.event is None

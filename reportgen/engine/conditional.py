@@ -132,7 +132,8 @@ def condition(block: Block, coefficients: Array) -> Sets:
     plain = LOGIT.derivatives(linear.ravel(), events.ravel(), trials.ravel(), False)[0]
     return Sets(
         block.columns.reshape(len(block.columns), *shape),
-        plain - float(np.log(probability).sum()),
+        # Only a wild trial step, at which rounding defeats the balancing, leaves no probability.
+        plain - float(np.log(probability).sum()) if (probability > 0).all() else -math.inf,
         np.einsum("kls,ks->ls", deviations, weights).real.copy(),
         weights,
         deviations,

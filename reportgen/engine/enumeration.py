@@ -28,13 +28,17 @@ class TooLargeError(Exception):
 
 @dataclass(frozen=True)
 class Outcomes:
-    """Distinct sums, a statistic to a row, in order of the first; and the log of the ways to get each."""
+    """Distinct sums, a statistic to a row, in order of each in turn; and the log of the ways to get each."""
 
     sums: Array
     log_ways: Array
 
     def where(self, keep: Mask) -> "Outcomes":
         return Outcomes(self.sums.compress(keep, axis=1), self.log_ways[keep])
+
+    def at(self, first: float) -> "Outcomes":
+        span = slice(*np.searchsorted(self.sums[0], [first - 0.5, first + 0.5]))
+        return Outcomes(self.sums[:, span], self.log_ways[span])
 
 
 def exact_distribution(strata: Indices, columns: Array, response: Array) -> Distribution:

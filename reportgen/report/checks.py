@@ -131,7 +131,7 @@ def sample_size_reading(words: Wording) -> Rich:
         separated=subject.has(Separated) or subject.has(FiniteByPenalty),
         boundary=subject.has(Boundary),
         clusters=words.inference.clusters and numbers.count(words.inference.clusters),
-        few_clusters=subject.has(FewClusters),
+        few_clusters=next((one.clusters for one in subject.cautions() if isinstance(one, FewClusters)), None),
     )
 
 
