@@ -61,7 +61,8 @@ class PenalizedLikelihood(Likelihood):
     def at(self, coefficients: Array, curvature: bool) -> Point:
         plain = super().at(coefficients, curvature=True)
         assert plain.curvature is not None
-        if (whitening := self._whitening(coefficients, plain.curvature)) is None:
+        whitening, inflation = self._whitening(coefficients, plain.curvature)
+        if whitening is None:
             return Point(coefficients, -math.inf, plain.gradient, plain.curvature)
 
         def of_block(block: Block) -> tuple[Array, Array | float, float]:
@@ -77,7 +78,6 @@ class PenalizedLikelihood(Likelihood):
         slopes, additions, spreads = zip(*parallel_map(of_block, self.rows), strict=True)
         value, gradient = plain.value - float(np.log(np.diag(whitening)).sum()), plain.gradient + sum(slopes)
         # Rounding grows as the inflation under Cholesky's method, and as its root under QR.
-        inflation = _inflation(whitening, plain.curvature)
         noise = math.ulp(1.0) * max(min(inflation, 1 / SMALLEST_EIGENVALUE), math.sqrt(inflation))
         if not curvature:
             return Point(coefficients, value, gradient, None, noise)
@@ -96,10 +96,11 @@ class PenalizedLikelihood(Likelihood):
         So a rival gives up one of the rows with most leverage, or is steeper throughout. That finds nearly
         all higher peaks, but cannot be sure to.
         """
-        if (
-            len(self.rows) > 1
-            or (whitening := self._whitening(peak, information := self.information(peak))) is None
-        ):
+        if len(self.rows) > 1:
+            return []
+        information = self.information(peak)
+        whitening, _ = self._whitening(peak, information)
+        if whitening is None:
             return []
         rows = _weigh(self.rows[0], peak, whitening)
         if rows.spread < max(RUGGED_SPREAD, RUGGED_SHARE * len(peak)):
@@ -114,8 +115,11 @@ class PenalizedLikelihood(Likelihood):
         steeper = peak + STEEPER * covariance @ information @ peak
         return [*(peak + distance * move for distance in DISTANCES for move in outwards), steeper]
 
-    def _whitening(self, coefficients: Array, information: Array) -> Array | None:
-        """The inverse of its Cholesky factor. None far below any peak, where it is all but singular."""
+    def _whitening(self, coefficients: Array, information: Array) -> tuple[Array | None, float]:
+        """The inverse of its Cholesky factor, and the sum of its variance inflations.
+
+        There is no factor far below any peak, where it is all but singular.
+        """
 
         def weighted(block: Block) -> Block:
             weight = self.family.information(block.linear(coefficients), block.response)
@@ -130,14 +134,11 @@ class PenalizedLikelihood(Likelihood):
                     else triangular_factor(view(self.rows, weighted)).T
                 )
                 whitening = np.linalg.inv((root * np.sign(np.diag(root))).T).T.astype(float)
-                if _inflation(whitening, information) < MOST_INFLATION:
-                    return whitening
-        return None
-
-
-def _inflation(whitening: Array, information: Array) -> float:
-    with np.errstate(over="ignore"):
-        return float((whitening**2 @ np.diag(information)).sum())
+                with np.errstate(over="ignore"):
+                    inflation = float((whitening**2 @ np.diag(information)).sum())
+                if inflation < MOST_INFLATION:
+                    return whitening, inflation
+        return None, math.inf
 
 
 def _weigh(block: Block, coefficients: Array, whitening: Array) -> _Weighed:
