@@ -1,7 +1,7 @@
 """One model from a DataFrame, with no spec and no report."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -20,16 +20,21 @@ from reportgen.parallel import single_threaded_blas, tracked_map
 from reportgen.spec.document import document_from_mapping
 from reportgen.spec.validation import validate
 
+_RESPONSES = {"multinomial": "nominal", "ordinal": "ordinal", "poisson": "count", "linear": "numeric"}
+
 
 @dataclass(frozen=True, repr=False)
 class Regression:
     """`coefficients` has an `estimate` and an `se` for each name; `sample` counts rows and subjects."""
 
     coefficients: pd.DataFrame
-    loglik: float
     sample: Counts
     errors: str  # What "auto" settled on.
     _model: Model
+
+    @property
+    def loglik(self) -> float:
+        return self._model.loglik
 
     def intervals(self, level: float = 0.95) -> pd.DataFrame:
         """`lower` and `upper`: from the profile likelihood or, with robust or cluster errors, Wald's."""
@@ -55,8 +60,9 @@ class Regression:
         left_out = f" ({missing:,} rows with missing values left out)" if missing else ""
         formula = self._model.formula
         method = "" if formula.method.name == "ml" else f"{formula.method.name}, "
-        kind = f"{method}{formula.family.link.name} link, {self.errors} errors"
-        return f"Binomial regression ({kind}) on {self.sample.n:,} subjects{left_out}\n{self.coefficients}"
+        kind = f"{method}{formula.family.link_name} link, {self.errors} errors"
+        family = formula.family.name.capitalize()
+        return f"{family} regression ({kind}) on {self.sample.n:,} subjects{left_out}\n{self.coefficients}"
 
 
 def fit(
@@ -66,13 +72,15 @@ def fit(
     *,
     trials: str | None = None,
     frequency: str | None = None,
-    link: str = "logit",
+    order: Sequence[object] | None = None,
+    baseline: object = None,
+    link: str | None = None,
     offset: str | None = None,
     method: str = "ml",
     strata: str | None = None,
     errors: str | Mapping[str, str] = "auto",
 ) -> Regression:
-    """Fit `"y ~ a + b"`. The left side is the event or, given `trials`, the number of events.
+    """Fit `"y ~ a + b"`. The left side is the family's response; given `trials`, the number of events.
 
     The keywords mean what they do in a spec. Raises InputError for a bad formula or bad data.
     """
@@ -86,10 +94,13 @@ def fit(
         "method": method,
         "strata": strata,
     }
+    response = {"events": left, "trials": trials} if trials else {_RESPONSES.get(family, "event"): left}
+    if family == "ordinal" and order is None and getattr(frame.dtypes.get(left), "ordered", False):
+        order = list(frame[left].cat.categories)
     document = document_from_mapping(
         {
             "data": {"frequency": frequency},
-            "response": {"events": left, "trials": trials} if trials else {"event": left},
+            "response": {**response, "order": order and list(order), "baseline": baseline},
             "models": {"fit": given},
             "inference": {"errors": errors},
         }
@@ -102,4 +113,4 @@ def fit(
         estimates = estimate_coefficients(model)
     rows = [(coefficient.estimate, coefficient.se) for coefficient in estimates.values()]
     table = pd.DataFrame(rows, index=list(estimates), columns=["estimate", "se"])
-    return Regression(table, model.fit.loglik, sample.counts, model.inference.errors, model)
+    return Regression(table, sample.counts, model.inference.errors, model)

@@ -25,14 +25,17 @@ def association_test(name: str, variables: ModelVariables) -> ModelTest:
 
 def interaction_test(name: str, variables: ModelVariables) -> ModelTest:
     """Against the model that is a function of this variable plus a function of the others."""
-    rest, own = _without(name, variables), variables.columns_of(name)
+    rest, own = _without(name, variables), variables.regressors_of(name)
     held = {other: variables.typical_values(other)[-1] for other in variables.moderators(name)}
     return _against(variables, lambda cells: np.vstack([rest(cells), variables.matrix(cells, held)[own]]))
 
 
 def _without(name: str, variables: ModelVariables) -> Callable[[Cells], Array]:
     plain = variables.predictors_of(name) == [name] and not variables.sample.variables[name].levels
-    held, present = {name: 0.0 if plain else variables.typical_values(name)[0]}, ~variables.absent_columns()
+    held, present = (
+        {name: 0.0 if plain else variables.typical_values(name)[0]},
+        ~variables.absent_regressors(),
+    )
     return lambda cells: variables.matrix(cells, held)[present]
 
 

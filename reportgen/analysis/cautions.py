@@ -104,6 +104,25 @@ class Nonlinear:
 
 
 @dataclass(frozen=True)
+class NonProportional:
+    code: str = field(default="nonproportional_odds", init=False)
+    model: str
+
+
+@dataclass(frozen=True)
+class UnequalVariance:
+    code: str = field(default="unequal_variance", init=False)
+    model: str
+
+
+@dataclass(frozen=True)
+class Improper:
+    code: str = field(default="improper_probabilities", init=False)
+    model: str
+    subjects: int  # Those whose fitted probability is below 0 or above 1.
+
+
+@dataclass(frozen=True)
 class Influential:
     code: str = field(default="influential", init=False)
     model: str
@@ -139,6 +158,9 @@ OfModel = (
     | LackOfFit
     | Overdispersion
     | Nonlinear
+    | NonProportional
+    | UnequalVariance
+    | Improper
     | Influential
 )
 Caution = OfSample | OfModel
@@ -152,19 +174,18 @@ class SampleSize:
 
 
 def sample_size(model: Model) -> SampleSize:
-    if model.formula.strata:
-        return _per_slope(count_informative(model.fit.rows).rarer_outcome, model.fit.rank)
-    counts, terms = model.sample.counts, model.formula.terms
-    rarer = min(counts.events, counts.n - counts.events)
+    formula, size = model.formula, model.effective_size
+    terms = formula.terms
     # In `0 + g` the factor's columns stand in for the intercept.
     constant = terms.intercept or any(
         len(term) == 1 and model.sample.variables[term[0]].levels for term in terms.terms
     )
-    return _per_slope(rarer, model.fit.rank - constant)
-
-
-def _per_slope(rarer: int, slopes: int) -> SampleSize:
-    return SampleSize(rarer, slopes, rarer / slopes if slopes else math.inf)
+    # Those of one equation.
+    pairs = zip(formula.columns, model.fit.aliased, strict=True)
+    slopes = len({column.parts for column, aliased in pairs if not aliased}) - (
+        constant and not formula.strata
+    )
+    return SampleSize(size, slopes, size / slopes if slopes > 0 else math.inf)
 
 
 def sample_cautions(sample: Sample) -> list[Caution]:
@@ -202,6 +223,12 @@ def model_cautions(name: str, model: Model) -> list[Caution]:
             lambda block: block.response[1] @ fit.family.touches(fit.linear_predictor(block)), fit.rows
         )
         cautions.append(Boundary(name, int(sum(touching))))
+    if formula.family.has_variance and not model.sample.outcome.is_amount:
+        beyond = (
+            block.response[1] @ (np.abs(fit.linear_predictor(block) - 0.5) > 0.5 + 1e-9) for block in fit.rows
+        )
+        if subjects := int(sum(beyond)):
+            cautions.append(Improper(name, subjects))
     if formula.strata:
         used, sample = count_informative(fit.rows), model.sample
         if idle := sample.counts.n - used.subjects:

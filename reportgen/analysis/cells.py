@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.analysis.category_cells import judge_categories
 from reportgen.analysis.design import Design
-from reportgen.analysis.judged import Judged, Summary
+from reportgen.analysis.judged import Judged, Summary, one_step
 from reportgen.analysis.models import Model
 from reportgen.analysis.tally import sum_by
 from reportgen.arrays import BLOCK_ROWS, Array, Indices
-from reportgen.data.sample import FIT_CELL, Cells
+from reportgen.data.sample import FIT_CELL, Cells, freedom
 from reportgen.engine.blocks import Block, Rows, view
 from reportgen.engine.fit import Fit
 from reportgen.parallel import parallel_map
@@ -18,29 +19,25 @@ from reportgen.parallel import parallel_map
 
 @dataclass(frozen=True)
 class CellBlock:
-    columns: Array
+    block: Block  # With the response of one copy.
     linear: Array
-    response: Array  # Of one copy.
     copies: Array
     rows: Indices  # Each cell's first row in the data, which names it.
 
-    def leverage(self, fit: Fit) -> Array:
-        if fit.on_boundary:
-            return np.full(len(self.rows), np.nan)
-        return fit.family.information(self.linear, self.response) * fit.variances(self.columns)
-
-    def judged(self, model: Model) -> Judged:
-        family, leverage = model.formula.family, np.minimum(self.leverage(model.fit), 1)
-        pearson, deviance = family.residuals(self.linear, self.response)
-        return Judged(
-            rows=self.rows,
-            sizes=self.response[1],
-            fitted=family.mean(self.linear)[0],
-            pearson=pearson,
-            deviance=deviance,
-            leverage=leverage,
-            displacement=pearson**2 * leverage,
-            scores=self.columns * family.scores(self.linear, self.response),
+    def judged(self, fit: Fit) -> Judged:
+        family, linear, response = fit.family, self.linear, self.block.response
+        if family.categories:
+            return judge_categories(fit, self.block, linear, self.rows)
+        leverage = np.full(len(self.rows), np.nan)
+        if not fit.on_boundary:
+            leverage = np.minimum(family.information(linear, response) * fit.variances(self.block.columns), 1)
+        residuals, scores = (
+            family.residuals(linear, response),
+            self.block.gradients(family.scores(linear, response)),
+        )
+        fitted = family.mean(linear)[0]
+        return one_step(
+            self.rows, response[-1], fitted, residuals, leverage, scores, residuals[0] ** 2 * leverage
         )
 
 
@@ -56,7 +53,7 @@ class FitCells:
         return parallel_map(lambda cells: summarize(_own(self.model, cells)), self.model.sample.blocks)
 
     def judge(self, summarize: Callable[[Judged], Summary]) -> list[Summary]:
-        return self.map(lambda block: summarize(block.judged(self.model)))
+        return self.map(lambda block: summarize(block.judged(self.model.fit)))
 
     def name(self, row: int) -> str:
         return self.model.sample.row_name(row)
@@ -70,7 +67,14 @@ class FitCells:
         fit = self.model.fit
         if not self.pooled or fit.on_boundary:
             return fit.rank
-        return round(sum(self.map(lambda block: float(np.sum(block.leverage(fit) + np.isinf(block.linear))))))
+
+        def taken(cells: CellBlock) -> float:
+            return float(
+                cells.judged(fit).leverage.sum() * freedom(cells.block.response)
+                + np.isinf(cells.linear).sum()
+            )
+
+        return round(sum(self.map(taken)))
 
     def without(self, row: int) -> Rows:
         """The model's rows, less one copy of the cell of that name."""
@@ -98,26 +102,31 @@ def fit_cells(model: Model) -> FitCells:
 
     def of_block(cells: Cells) -> tuple[Array, Array]:
         block = model.formula.block(cells)
-        probability, complement, slope = family.mean(model.fit.linear_predictor(block))
-        each = np.vstack([probability, complement, probability * complement, slope, slope * block.columns])
-        return sum_by(cells.columns[FIT_CELL].values, np.vstack([cells.response, cells.response[1] * each]))
+        mean, complement, slope = family.mean(model.fit.linear_predictor(block))
+        weight = np.abs(slope).reshape(-1, len(cells)).sum(axis=0)
+        each = np.vstack([mean, complement, mean**2, weight, weight * block.design])
+        return sum_by(cells.columns[FIT_CELL].values, np.vstack([cells.response, cells.sizes * each]))
 
     keys, sums = zip(*parallel_map(of_block, entries.blocks()), strict=True)
     first = np.unique(entries.columns[FIT_CELL].values, return_index=True)[1]
     totals = sum_by(np.concatenate(keys), np.hstack(sums))[1][:, np.argsort(first)]
-    response, (probability, complement, variance, slope) = totals[:2], totals[2:6] / totals[1]
+    response, outcomes = totals[: len(entries.response)], len(model.formula.outcomes)
+    means = totals[len(response) :] / response[-1]
+    (mean, complement, square), weight = np.split(means[: 3 * outcomes], 3), means[3 * outcomes]
     with np.errstate(divide="ignore"):
-        linear = family.link.of(np.minimum(probability, np.where(complement > 0, 1 - 1e-16, 1)))
-    columns = totals[6:] / np.where(slope > 0, slope * totals[1], 1)
-    parts = columns, linear, response, np.ones(len(linear)), entries.rows[np.sort(first)]
-    starts = range(0, len(linear), BLOCK_ROWS)
-    merged = [CellBlock(*(part[..., start : start + BLOCK_ROWS] for part in parts)) for start in starts]  # type: ignore[arg-type]
-    return FitCells(model, merged, pooled=bool((probability * complement - variance > 1e-10).any()))
+        top = family.mean_range[1]
+        linear = family.linear_of(np.minimum(mean, np.where(complement > 0, top - 1e-16, top)))
+    whole = family.block(means[3 * outcomes + 1 :] / np.where(weight > 0, weight, 1), response, 0.0)
+    linear, rows = linear if family.categories else linear[0], entries.rows[np.sort(first)]
+    spans = [slice(start, start + BLOCK_ROWS) for start in range(0, len(rows), BLOCK_ROWS)]
+    merged = [
+        CellBlock(whole.where(one), linear[..., one], np.ones(len(rows[one])), rows[one]) for one in spans
+    ]
+    return FitCells(model, merged, pooled=bool((square - mean**2 > 1e-10 * np.maximum(square, 1)).any()))
 
 
 def _own(model: Model, cells: Cells) -> CellBlock:
-    block = model.formula.block(cells)
-    copies = cells.multiplicity
+    block, copies = model.formula.block(cells), cells.multiplicity
     return CellBlock(
-        block.columns, model.fit.linear_predictor(block), cells.response / copies, copies, cells.rows
+        block.with_response(cells.response / copies), model.fit.linear_predictor(block), copies, cells.rows
     )

@@ -36,7 +36,7 @@ class Classification(Confusion):
 def classify(model: Model, written: Sequence[str]) -> dict[str, Classification]:
     """Leaving one subject out takes one Newton step, as in SAS's classification table."""
     fit, family, counts = model.fit, model.formula.family, model.sample.counts
-    prevalence = counts.events / counts.n
+    prevalence, all_events = counts.mean, counts.events or 0
     cutoffs = [prevalence if text == PREVALENCE else float(text) for text in written]
     stepped = not (fit.separation or fit.on_boundary)
 
@@ -44,11 +44,14 @@ def classify(model: Model, written: Sequence[str]) -> dict[str, Classification]:
         linear, (events, trials) = fit.linear_predictor(block), block.response
         judged = [linear, linear]
         if stepped:
-            variance, (of_event, of_other) = fit.variances(block.columns), family.unit_scores(linear)
-            reach = variance / np.maximum(1 + of_event * of_other * variance, 1e-12)
-            judged += [linear - of_event * reach, linear - of_other * reach]
+            variance, kinds = (
+                fit.variances(block.columns),
+                [one for one, _ in family.subjects(block.response)],
+            )
+            reach = variance / np.maximum(1 - family.information(linear, kinds[0]) * variance, 1e-12)
+            judged += [linear - family.scores(linear, one) * reach for one in kinds]
         weights = [events, trials - events] * 2
-        limits = family.link.of(np.minimum(ABOVE * np.array(cutoffs), 1 - 1e-16))
+        limits = family.linear_of(np.minimum(ABOVE * np.array(cutoffs), 1 - 1e-16))
         return np.array(
             [
                 [weight @ (values > limit) for values, weight in zip(judged, weights, strict=False)]
@@ -57,8 +60,8 @@ def classify(model: Model, written: Sequence[str]) -> dict[str, Classification]:
         )
 
     def confusion(hits: int, alarms: int) -> Confusion:
-        misses, rejections = counts.events - hits, counts.n - counts.events - alarms
-        shares = hits / counts.events, rejections / (alarms + rejections), (hits + rejections) / counts.n
+        misses, rejections = all_events - hits, counts.n - all_events - alarms
+        shares = hits / all_events, rejections / (alarms + rejections), (hits + rejections) / counts.n
         return Confusion(hits, misses, alarms, rejections, *shares)
 
     positives = np.sum(parallel_map(of_block, fit.rows), axis=0).astype(int).tolist()

@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.analysis.variables import ModelVariables
 from reportgen.arrays import Array
 from reportgen.engine.basis import triangle
+from reportgen.engine.design import INTERCEPT
 from reportgen.language.terms import term_name
 
 HIGH_INFLATION = 10
@@ -28,7 +29,7 @@ class Inflation:
 def find_inflation(variables: ModelVariables) -> dict[str, Inflation]:
     """Fox and Monette's (1992) generalised factor, from the model's covariance, as in R's car::vif."""
     formula, fit = variables.model.formula, variables.model.fit
-    slopes = np.flatnonzero(~fit.aliased)[0 if formula.strata else 1 :]
+    slopes = np.setdiff1d(np.flatnonzero(~fit.aliased), formula.columns_of(INTERCEPT))
     # From triangular factors, since determinants of the covariance itself would lose twice the digits.
     root = triangle((fit.finite.basis.matrix[slopes] @ fit.covariance_root).T)
     inverse = np.asarray(np.linalg.inv(root), float)

@@ -54,7 +54,7 @@ def analysis_of_deviance(
 def compare(first: Model, second: Model, before: ModelSummary, after: ModelSummary) -> Comparison:
     """Agresti (2007), section 5.1.4."""
     deltas = after.aic - before.aic, after.bic - before.bic
-    if before.strata != after.strata:
+    if not before.compares_with(after):
         deltas = math.nan, math.nan
     smaller, larger = sorted((first, second), key=lambda model: model.fit.rank)
     alike = first.formula.is_like(second.formula)

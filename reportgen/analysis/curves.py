@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.analysis.effects import Effect
 from reportgen.analysis.inference import Interval
 from reportgen.analysis.standardize import averages, is_determined, set_to
-from reportgen.analysis.tally import Tally
+from reportgen.analysis.tally import Tally, sum_by
 from reportgen.analysis.variables import ModelVariables, Setting
 from reportgen.arrays import Array
 from reportgen.data.patterns import collapse
@@ -21,6 +21,7 @@ GROUP_GRID_POINTS = 21
 WIDEST_BIN = 0.002  # On the scale of the link.
 MOST_LEVELS = 12
 MOST_GROUPS = 6
+MOST_CATEGORIES = 9
 OBSERVED_GROUPS = 8
 MOST_VALUES_UNGROUPED = 12
 RUG_POINTS = 200
@@ -28,7 +29,7 @@ RUG_POINTS = 200
 
 @dataclass(frozen=True)
 class Curve:
-    """Standardised probabilities or, where the design forbids them, log odds ratios against `baseline`."""
+    """Standardised means or, where the design forbids them, log odds ratios against `baseline`."""
 
     variable: str
     fitted: dict[float, Interval]  # Empty if separation leaves the curve undetermined.
@@ -40,39 +41,52 @@ class Curve:
 
 @dataclass(frozen=True)
 class GroupCurves:
-    """For each level of `group`, standardised probabilities over the range that its own subjects span."""
+    """For each level of `group`, standardised means over the range that its own subjects span."""
 
     variable: str
     group: str
     fitted: dict[float, dict[float, float]]
 
 
-def probability_curve(effect: Effect, variables: ModelVariables) -> Curve | None:
-    name, tally = effect.variable, variables.tally(effect.variable)
-    if len(effect.counts) > MOST_LEVELS:
-        return None
+def mean_curves(effect: Effect, variables: ModelVariables) -> dict[str | None, Curve]:
+    """By outcome."""
+    name, model, tally = effect.variable, variables.model, variables.tally(effect.variable)
+    if len(effect.counts) > MOST_LEVELS or len(model.formula.outcomes) > MOST_CATEGORIES:
+        return {}
     ends = tally.values[0], tally.values[-1]
     grid: list[float] = (
         tally.values if effect.shape == "levels" else np.linspace(*ends, GRID_POINTS)
     ).tolist()
-    fitted = {}
+    found = []
     if is_determined(effect, variables):
         probes = [grid[0], grid[len(grid) // 2], grid[-1]] if effect.moderators else [grid[-1]]
         blocks = variables.sample.blocks
         if effect.shape != "levels":
             blocks = _merge_alike(variables, [{name: x} for x in probes])
         found = averages(variables, blocks, [set_to(variables, {name: x}) for x in grid])
-        fitted = {x: average.risk(variables.model) for x, average in zip(grid, found, strict=True)}
 
     grouped = effect.shape != "levels" and len(tally.values) > MOST_VALUES_UNGROUPED
     starts = tally.group_starts(OBSERVED_GROUPS) if grouped else np.arange(len(tally.values))
-    totals, events, trials = np.add.reduceat(
-        [tally.values * tally.trials, tally.events, tally.trials], starts, axis=1
-    )
-    observed = tuple(zip((totals / trials).tolist(), (events / trials).tolist(), strict=True))
-    if effect.shape == "levels":
-        observed = tuple(sorted(observed, key=lambda point: point[0] != effect.baseline))
-    return Curve(name, fitted, None, observed, grouped, _rugs(tally) if grouped else ((), ()))
+    sums = [tally.values * tally.trials, tally.trials, _exposures(name, variables), *tally.totals]
+    positions, trials, exposures, *totals = np.add.reduceat(sums, starts, axis=1)
+    rugs = _rugs(tally) if grouped and variables.sample.outcome.kind == "binary" else ((), ())
+
+    def curve(index: int) -> Curve:
+        observed = list(zip((positions / trials).tolist(), (totals[index] / exposures).tolist(), strict=True))
+        if effect.shape == "levels":
+            observed.sort(key=lambda point: point[0] != effect.baseline)
+        fitted = {x: each[index].interval(model) for x, each in zip(grid, found, strict=False)}
+        return Curve(name, fitted, None, tuple(observed), grouped, rugs)
+
+    return {outcome: curve(index) for index, outcome in enumerate(model.formula.outcomes)}
+
+
+def _exposures(name: str, variables: ModelVariables) -> Array:
+    """At each value of the variable."""
+    formula, entries = variables.model.formula, variables.sample.entries
+    if not formula.has_exposure:
+        return variables.tally(name).trials
+    return np.asarray(sum_by(entries.columns[name].values, formula.exposure(entries)[None])[1][0])
 
 
 def group_curves(
@@ -90,7 +104,7 @@ def group_curves(
         # A threshold of the number itself is no group to draw it by.
         and not variables.are_tied(number.variable, factor.variable)
     ]
-    if not pairs:
+    if not pairs or variables.sample.outcome.categories:
         return None
     number, factor = next((pair for pair in pairs if pair[1].variable in pair[0].moderators), pairs[0])
     name, group, fitted = number.variable, factor.variable, {}
@@ -107,21 +121,28 @@ def group_curves(
         settings = [{name: x, group: level} for x in grid]
         blocks = _merge_alike(variables, settings[:: len(grid) // 2] if number.moderators else settings[-1:])
         found = averages(variables, blocks, [set_to(variables, setting) for setting in settings])
-        fitted[level] = {x: average.probability for x, average in zip(grid, found, strict=True)}
+        fitted[level] = {
+            x: average.within(variables.model) for x, (average,) in zip(grid, found, strict=True)
+        }
     return GroupCurves(name, group, fitted)
 
 
-def odds_ratio_curve(effect: Effect, variables: ModelVariables) -> Curve | None:
+def odds_ratio_curve(effect: Effect, variables: ModelVariables) -> dict[str | None, Curve]:
     """Against the median, with a Wald band."""
-    if effect.shape == "levels" or effect.moderators or not is_determined(effect, variables):
-        return None
+    if (
+        effect.shape == "levels"
+        or effect.moderators
+        or effect.strata[0].pair
+        or not is_determined(effect, variables)
+    ):
+        return {}
     name, tally, model = effect.variable, variables.tally(effect.variable), variables.model
     median = tally.rounded(tally.observed_quantile(0.5))
     fitted = {median: Interval(0.0, 0.0, 0.0)}
     for x in np.linspace(tally.values[0], tally.values[-1], GRID_POINTS).tolist():
         if (combination := variables.contrast({name: median}, {name: x}, follow=True)) is not None:
             fitted[x] = model.around(model.fit.estimate(combination), combination)
-    return Curve(name, dict(sorted(fitted.items())), baseline=median)
+    return {None: Curve(name, dict(sorted(fitted.items())), baseline=median)}
 
 
 def _merge_alike(variables: ModelVariables, probes: Sequence[Setting]) -> Sequence[Cells]:
@@ -133,10 +154,13 @@ def _merge_alike(variables: ModelVariables, probes: Sequence[Setting]) -> Sequen
     def heights(cells: Cells) -> list[Array]:
         with np.errstate(invalid="ignore"):
             designs = [formula.block(variables.changed(cells, probe, follow=True)) for probe in probes]
-        return [np.clip(fit.linear_predictor(design), -1e3, 1e3) for design in designs]
+        linear = np.vstack([fit.linear_predictor(design) for design in designs]) / formula.family.unit
+        # Rates are averaged by exposure, so only cells with the same exposure may merge.
+        own = [cells.columns[str(formula.offset)].values] if formula.has_exposure else []
+        return [*np.nan_to_num(linear, nan=np.nan, posinf=1e9, neginf=-1e9), *own]
 
     # Many bins even if the others matter little, so that their values average out in the band.
-    width = min(WIDEST_BIN, float(np.std(heights(blocks[0])[0])) / 500) or WIDEST_BIN
+    width = min(WIDEST_BIN, max(float(np.std(each)) for each in heights(blocks[0])) / 500) or WIDEST_BIN
 
     def merged(cells: Cells) -> Cells:
         return collapse(cells, [Column(np.floor(height / width)) for height in heights(cells)])

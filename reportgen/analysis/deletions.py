@@ -11,6 +11,7 @@ from reportgen.analysis.influence import LARGE_RESIDUAL, Measures
 from reportgen.analysis.judged import Units
 from reportgen.analysis.models import Model
 from reportgen.arrays import Array
+from reportgen.data.sample import freedom
 from reportgen.engine.deletion import estimates_without
 from reportgen.parallel import tracked_map
 
@@ -48,7 +49,13 @@ def refit_without(
     clustering = _clustering(model, watched, errors)
 
     def refit(cell: Measures) -> list[float]:
-        return estimates_without(fit, cells.without(cell.row - 1), cell.leverage, combinations)
+        rows = cells.without(cell.row - 1)
+        if fit.family.is_ordered and not np.all(sum(block.response.sum(axis=1) for block in rows)):
+            return [math.nan] * len(combinations)  # A category has gone, and with it a threshold.
+        # A mean leverage bounds the greatest among a cell's categories.
+        return estimates_without(
+            fit, rows, cell.leverage * freedom(model.sample.entries.response), combinations
+        )
 
     without, estimates, swayed, most_moved = {}, {}, {}, {}
     for cell, found in zip(weightiest, tracked_map("Refits", refit, weightiest, model.is_large), strict=True):
@@ -58,7 +65,7 @@ def refit_without(
         shift = float(np.fmax.reduce(moves / errors, initial=math.nan))
         without[name] = Deletion(dict(zip(names, found[len(watched) :], strict=True)), shift)
         at_odds = abs(cell.standardized_residual) > LARGE_RESIDUAL or math.isinf(shift)
-        if cell.n > 1:
+        if cell.n > 1 or fit.family.is_rate:
             # Any large cell carries weight; it is a fault only if it is also clearly at odds with the rest.
             at_odds = abs(cell.standardized_residual) > FAR_RESIDUAL * clustering
         sways = moves > np.maximum(MOST_ERRORS * errors, MOST_SHARE * np.abs(full))
@@ -82,5 +89,5 @@ def _clustering(model: Model, watched: Array, errors: Array) -> float:
     """How many times wider the clusters make the errors, and so, roughly, the residuals of large cells."""
     if not model.clusters:
         return 1.0
-    independent = np.sqrt(model.fit.variances(watched.T))
+    independent = np.sqrt(model.variance * model.fit.variances(watched.T))
     return float(np.fmax.reduce(errors / independent, initial=1.0))

@@ -1,7 +1,9 @@
 """A study's design columns, each made once for all the models that hold it."""
 
+import math
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -9,10 +11,10 @@ import numpy as np
 from reportgen.analysis.tally import Tally, tally_variable
 from reportgen.arrays import Array, Mask
 from reportgen.data.sample import Cells, Sample, set_column
-from reportgen.engine.binomial import Binomial
 from reportgen.engine.blocks import Block, Rows, view
 from reportgen.engine.design import Coding, DesignColumn, Factor, code_terms, column_values, stack
-from reportgen.engine.method import Method
+from reportgen.engine.family import Family
+from reportgen.engine.method import AnyMethod
 from reportgen.engine.splines import Spline
 from reportgen.errors import Mistake
 from reportgen.language.terms import Terms, spline_df
@@ -26,14 +28,40 @@ class Formula:
     """A model before it is fitted."""
 
     terms: Terms
-    columns: tuple[DesignColumn, ...]
-    method: Method[Binomial]
+    regressors: tuple[DesignColumn, ...]  # The design's own columns.
+    method: AnyMethod
     offset: str | None  # The column that holds it.
     strata: str | None
 
     @property
-    def family(self) -> Binomial:
+    def family(self) -> Family:
         return self.method.family
+
+    @cached_property
+    def columns(self) -> tuple[DesignColumn, ...]:
+        """One for each coefficient."""
+        return self.family.coefficients(self.regressors)
+
+    @property
+    def has_exposure(self) -> bool:
+        """Whether its means are rates, per unit of the offset's exponential."""
+        return self.family.is_rate and self.offset is not None
+
+    @property
+    def measure(self) -> str:
+        return "rate" if self.has_exposure else self.family.measure
+
+    @property
+    def outcomes(self) -> tuple[str | None, ...]:
+        """What has a mean: each category, or else the response itself."""
+        return self.family.categories or (None,)
+
+    def exposure(self, cells: Cells) -> Array:
+        """What a total is divided by, to make a mean or a rate."""
+        return cells.sizes * np.exp(self.offsets(cells)) if self.has_exposure else cells.sizes
+
+    def offsets(self, cells: Cells) -> Array | float:
+        return cells.columns[self.offset].values if self.offset else 0.0
 
     def is_like(self, other: "Formula") -> bool:
         """Whether they can differ only in their columns."""
@@ -43,7 +71,7 @@ class Formula:
         return cells.columns[set_column(str(self.strata))].values
 
     def block(self, cells: Cells) -> Block:
-        return self.with_matrix(cells, design_matrix(self.columns, cells))
+        return self.with_matrix(cells, design_matrix(self.regressors, cells))
 
     def with_matrix(self, cells: Cells, matrix: Array) -> Block:
         response = (
@@ -51,7 +79,7 @@ class Formula:
             if self.strata
             else cells.response
         )
-        return Block(matrix, response, cells.columns[self.offset].values if self.offset else 0.0)
+        return self.family.block(matrix, response, self.offsets(cells))
 
     def unit(self, column: int) -> Array:
         """The combination that picks one coefficient."""
@@ -61,17 +89,17 @@ class Formula:
         return [index for index, column in enumerate(self.columns) if column.term == term]
 
     def holds(self, other: "Formula") -> bool:
-        return {column.parts for column in self.columns} >= {column.parts for column in other.columns}
+        return {column.parts for column in self.regressors} >= {column.parts for column in other.regressors}
 
     def positions_in(self, other: "Formula") -> list[int] | None:
         """Of its columns among another model's, if that holds them all."""
-        position = {column.parts: index for index, column in enumerate(other.columns)}
-        return [position[column.parts] for column in self.columns] if other.holds(self) else None
+        position = {column.key: index for index, column in enumerate(other.columns)}
+        return [position[column.key] for column in self.columns] if other.holds(self) else None
 
     def start_from(self, other: "Formula", coefficients: Array) -> Array:
         """Another model's coefficients, with zero for the columns that it lacks."""
-        known = dict(zip((column.parts for column in other.columns), coefficients.tolist(), strict=True))
-        return np.array([known.get(column.parts, 0.0) for column in self.columns])
+        known = dict(zip((column.key for column in other.columns), coefficients.tolist(), strict=True))
+        return np.array([known.get(column.key, 0.0) for column in self.columns])
 
 
 class _ByBlock(list[Array | Mask]):
@@ -84,14 +112,28 @@ class Design:
     codings: Mapping[str, Coding]
     # Held weakly, so that the columns of a passing model leave memory with it.
     _made: WeakValueDictionary[object, _ByBlock] = field(default_factory=WeakValueDictionary, init=False)
+    _constants: dict[Family, float] = field(default_factory=dict, init=False)
+
+    def loglik(self, formula: Formula, height: float) -> float:
+        """From the height that the solver reached."""
+        if (family := formula.family) not in self._constants:
+            self._constants[family] = sum(family.constant(cells.response) for cells in self.sample.blocks)
+        return family.loglik(height, self.sample.counts.n) + self._constants[family]
+
+    def criterion(self, formula: Formula, height: float, rank: int, by: str) -> float:
+        """AIC or BIC. A variance counts as a parameter, as in R; a penalised fit has neither."""
+        if formula.method.is_penalized:
+            return math.nan
+        cost = math.log(self.sample.counts.n) if by == "bic" else 2
+        return cost * (rank + formula.family.has_variance) - 2 * self.loglik(formula, height)
 
     def recoded(self, formula: Formula, terms: Terms | None = None) -> Formula:
         terms = terms or formula.terms
         columns = code_terms(terms, self.codings)
-        return replace(formula, terms=terms, columns=columns[1:] if formula.strata else columns)
+        return replace(formula, terms=terms, regressors=columns[1:] if formula.strata else columns)
 
     def rows(self, formula: Formula) -> Rows:
-        made, blocks = [self._column(column) for column in formula.columns], self.sample.blocks
+        made, blocks = [self._column(column) for column in formula.regressors], self.sample.blocks
         rows = view(
             range(len(blocks)),
             lambda index: formula.with_matrix(

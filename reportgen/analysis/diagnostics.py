@@ -1,6 +1,5 @@
 """Every check of the final model that applies, and the reason for each that does not."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -8,18 +7,18 @@ from typing import Literal
 import numpy as np
 
 from reportgen.analysis import cautions
-from reportgen.analysis.calibration import Calibration, calibrate
-from reportgen.analysis.cells import fit_cells
-from reportgen.analysis.classification import Classification, classify
+from reportgen.analysis.assessment import Explained, FitExhibits, Rival, assess, compare_classifiers
+from reportgen.analysis.calibration import Calibration
+from reportgen.analysis.categories import CategoryClassification
+from reportgen.analysis.classification import Classification
 from reportgen.analysis.collinearity import Inflation, find_inflation
 from reportgen.analysis.deletions import Deletions, refit_without
-from reportgen.analysis.discrimination import Roc, area_with_interval, roc_curve
+from reportgen.analysis.discrimination import Roc
 from reportgen.analysis.dispersion import Dispersion
 from reportgen.analysis.effects import Effect
 from reportgen.analysis.fitting import Fitted
-from reportgen.analysis.goodness import BinnedResidual, Goodness, assess_fit, binned_residuals, not_assessed
+from reportgen.analysis.goodness import Goodness
 from reportgen.analysis.influence import Flagged, Influence, find_influence
-from reportgen.analysis.judged import Units
 from reportgen.analysis.linearity import (
     EVENTS_PER_BAND,
     Bend,
@@ -29,13 +28,13 @@ from reportgen.analysis.linearity import (
     default_breaks,
 )
 from reportgen.analysis.models import Model
-from reportgen.analysis.set_cells import SetCells
-from reportgen.analysis.sets import count_informative, tally_within_sets
-from reportgen.analysis.tally import Tally, tally_linear
+from reportgen.analysis.proportional_odds import ProportionalOdds, Separate, check_proportional_odds
+from reportgen.analysis.sets import count_informative
 from reportgen.analysis.validation import Validation, validate
 from reportgen.analysis.variables import ModelVariables
+from reportgen.analysis.variance import ConstantVariance, check_variance
 from reportgen.data.columns import spelled_as_in_models
-from reportgen.data.sample import FIT_CELL
+from reportgen.data.sample import freedom
 from reportgen.errors import Mistake, Problems, located, suggest
 from reportgen.spec.document import Document
 from reportgen.spec.schema import Spec
@@ -43,10 +42,13 @@ from reportgen.spec.schema import Spec
 MOST_PARTITIONS = 2
 
 Reason = Literal[
+    "family",
+    "two_categories",
     "case_control",
     "conditional",
     "few_sets",
     "no_predictors",
+    "no_slopes",
     "single_subjects",
     "saturated",
     "separation",
@@ -57,11 +59,14 @@ Reason = Literal[
     "no_intercept",
 ]
 _REFUSALS: dict[Reason, str] = {
+    "family": "the final model's family has no such check",
+    "two_categories": "two categories have only one cut",
     "case_control": "a case-control study gives no probabilities",
     "conditional": "a conditional fit gives no probabilities",
     "few_sets": "fewer than two sets bear on the finite estimates of the final model",
     "no_predictors": "the final model has no predictors",
-    "single_subjects": "single yes-or-no outcomes cannot show it: that needs rows of events and trials",
+    "no_slopes": "the final model has no slopes",
+    "single_subjects": "single outcomes cannot show it: that needs rows of counts",
     "saturated": "the final model has a parameter for every cell",
     "separation": "the final model is separated",
     "boundary": "the final model lies on the boundary of its link",
@@ -82,21 +87,25 @@ class Diagnostics:
     sample_size: cautions.SampleSize
     influence: dict[str, Flagged]
     deletions: Deletions
+    proportional_odds: ProportionalOdds | None
+    variance: ConstantVariance | None
     roc: Roc
-    classification: dict[str, Classification]
+    classification: dict[str, Classification] | CategoryClassification
     calibration: Calibration | None
+    explained: Explained | None
+    rivals: dict[str, Rival]
     validation: Validation | None
     omitted: dict[str, Reason]
 
 
 @dataclass(frozen=True)
 class DiagnosticExhibits:
-    binned_residuals: tuple[BinnedResidual, ...]
+    fit: FitExhibits
     influence: Influence
     watched: tuple[tuple[str, int], ...]  # The contrasts that the refits follow: by variable and position.
     without: dict[str, list[float]]  # Their estimates without each refitted cell.
     most_moved: int  # Which of them the worst cell moves most.
-    roc: tuple[tuple[float, float], ...]
+    separate_logits: Separate
 
 
 def diagnose(
@@ -109,20 +118,23 @@ def diagnose(
 ) -> tuple[Diagnostics, DiagnosticExhibits]:
     """`effects` has every variable, in order of interest; the finding rests on the `leading` ones."""
     model, options = variables.model, spec.diagnostics
-    family, level, groups = model.formula.family, model.inference.level, options.fit.groups
-    size, is_conditional = cautions.sample_size(model), model.fit.method.is_conditional
-    with located(document.place("diagnostics", "fit", "by")):
-        cells, tally, goodness = _by_set(model) if is_conditional else _by_cell(model, groups)
+    size = cautions.sample_size(model)
     numbers = [name for name, effect in effects.items() if effect.shape != "levels" and not effect.left_out]
     lines = [
         name for name in numbers if effects[name].shape == "slope" and len(variables.tally(name).values) > 2
     ]
+    with located(document.place("diagnostics", "fit", "by")):
+        assessed = assess(model, options)
+    cells, goodness = assessed.cells, assessed.fit
     omitted = _omissions(spec, model, goodness, size, lines)
     _refuse_impossible(spec, document, omitted, reselected=fitted.is_chosen)
     with located(document.place("diagnostics", "fit", "partition")):
         partitions = check_partitions(
-            _breaks(spec, variables, numbers), bool(options.fit.partition), variables, tally
+            _breaks(spec, variables, numbers), bool(options.fit.partition), variables
         )
+    parallel, separate = (
+        (None, {}) if "proportional_odds" in omitted else check_proportional_odds(variables, effects)
+    )
 
     watched = {
         (name, position): combination
@@ -136,59 +148,51 @@ def diagnose(
         cells, () if "influence" in omitted else influence.weightiest, combinations
     )
     with located(document.place("diagnostics", "validation")):
-        validation = (
-            validate(spec, fitted, tally, options.validation.bootstrap) if options.validation else None
-        )
+        validation = validate(spec, fitted, options.validation.bootstrap) if options.validation else None
 
     found = Diagnostics(
         fit=goodness,
         dispersion=None if "dispersion" in omitted else model.dispersion,
-        linearity={} if "linearity" in omitted else check_linearity(lines, variables, tally),
+        linearity={} if "linearity" in omitted else check_linearity(lines, variables),
         partition=partitions,
         collinearity={} if "collinearity" in omitted else find_inflation(variables),
         sample_size=size,
         influence={} if goodness.verdict == "saturated" else influence.flagged,
         deletions=deletions,
-        roc=Roc(math.nan, math.nan, math.nan) if is_conditional else area_with_interval(tally, level),
-        classification={} if "classification" in omitted else classify(model, options.classification.cutoffs),
-        calibration=None if "calibration" in omitted else calibrate(family, tally, groups, level),
+        proportional_odds=parallel,
+        variance=None if "variance" in omitted else check_variance(model),
+        roc=assessed.roc,
+        classification={} if "classification" in omitted else assessed.classification,
+        calibration=None if "calibration" in omitted else assessed.calibration,
+        explained=None if "explained" in omitted else assessed.explained,
+        rivals={} if spec.design == "case-control" else compare_classifiers(fitted.models, options),
         validation=validation,
-        omitted=omitted,
+        omitted={name: reason for name, reason in omitted.items() if reason != "family"},
     )
-    binned, roc = (
-        ((), ()) if is_conditional else (binned_residuals(family, tally, groups, level), roc_curve(tally))
-    )
-    return found, DiagnosticExhibits(binned, influence, tuple(watched), without, most_moved, roc)
-
-
-def _by_cell(model: Model, groups: int) -> tuple[Units, Tally, Goodness]:
-    cells, fitted = fit_cells(model), tally_linear(model.fit.rows, model.fit.linear_predictor)
-    return cells, fitted, assess_fit(cells, fitted, groups)
-
-
-def _by_set(model: Model) -> tuple[Units, Tally, Goodness]:
-    if FIT_CELL in model.sample.entries.columns:
-        raise Mistake(f"this cannot apply, since {_REFUSALS['conditional']}. Remove it.")
-    sets, fit = SetCells(model), model.fit
-    fitted = tally_within_sets(fit)
-    return sets, fitted, not_assessed(len(sets))
+    return found, DiagnosticExhibits(assessed.shown, influence, tuple(watched), without, most_moved, separate)
 
 
 def diagnostic_cautions(name: str, model: Model, found: Diagnostics) -> list[cautions.Caution]:
     raised: list[cautions.Caution] = []
-    if (size := found.sample_size).per_slope < cautions.EVENTS_PER_SLOPE:
+    if (
+        size := found.sample_size
+    ).per_slope < cautions.EVENTS_PER_SLOPE and not model.formula.family.has_variance:
         raised.append(cautions.FewEvents(name, size.rarer_outcome, size.slopes))
     over_sets = model.formula.strata and model.inference.errors == "robust"
     clusters = count_informative(model.fit.rows).sets if over_sets else model.clusters
     if clusters and clusters < cautions.FEWEST_CLUSTERS:
         raised.append(cautions.FewClusters(clusters))
-    if found.dispersion and found.dispersion.is_excessive:
+    if found.dispersion and found.dispersion.excessive:
         raised.append(cautions.Overdispersion(name, found.dispersion.estimate))
     if found.fit.verdict == "failed":
         raised.append(cautions.LackOfFit(name))
     shapes = [*found.linearity.items(), *found.partition.items()]
     if bent := tuple(dict.fromkeys(variable for variable, test in shapes if test.verdict == "failed")):
         raised.append(cautions.Nonlinear(name, bent))
+    if found.proportional_odds and found.proportional_odds.verdict == "failed":
+        raised.append(cautions.NonProportional(name))
+    if found.variance and found.variance.verdict == "failed" and model.inference.trusts_likelihood:
+        raised.append(cautions.UnequalVariance(name))
     if found.deletions.verdict == "failed":
         raised.append(cautions.Influential(name, str(found.deletions.worst)))
     return raised
@@ -197,33 +201,47 @@ def diagnostic_cautions(name: str, model: Model, found: Diagnostics) -> list[cau
 def _omissions(
     spec: Spec, model: Model, goodness: Goodness, size: cautions.SampleSize, lines: Sequence[str]
 ) -> dict[str, Reason]:
-    fit, terms = model.fit, model.formula.terms
+    fit, terms, family, sample = model.fit, model.formula.terms, model.formula.family, model.sample
     holds: dict[Reason, bool] = {
+        "two_categories": len(family.categories) == 2,
         "case_control": spec.design == "case-control",
         "conditional": fit.method.is_conditional,
         "few_sets": fit.method.is_conditional and (goodness.cells < 2 or not fit.finite.basis.rank),
         "no_predictors": not terms.terms and not model.formula.offset,
-        "single_subjects": not model.sample.grouped or model.sample.counts.n == model.sample.entered,
+        "single_subjects": not family.is_rate and (not sample.grouped or sample.counts.n == sample.entered),
         "saturated": goodness.verdict == "saturated",
         "separation": fit.separation is not None,
         "boundary": fit.on_boundary,
+        "no_slopes": size.slopes < 1,
         "no_line": not lines,
         "few_events": size.rarer_outcome < EVENTS_PER_BAND,
         "one_term": len(terms.terms) < 2 or size.slopes < 2,
         "no_intercept": not terms.intercept,
     }
     obstacles: dict[str, list[Reason]] = {
-        "dispersion": ["single_subjects"]
-        if model.sample.entered > fit.rank
-        else ["single_subjects", "saturated"],
+        "dispersion": ["single_subjects", "saturated"],
         "linearity": ["no_line", "few_events"],
         "collinearity": ["one_term", "no_intercept", "separation", "boundary"],
         "influence": ["saturated", "boundary", "few_sets"],
         "roc": ["conditional", "no_predictors"],
         "classification": ["conditional", "case_control", "no_predictors"],
         "calibration": ["conditional", "case_control", "no_predictors"],
+        "explained": ["no_predictors"],
+        "proportional_odds": ["two_categories", "no_slopes"],
+        "variance": ["no_slopes", "no_intercept"],
     }
-    found = {name: [reason for reason in reasons if holds[reason]] for name, reasons in obstacles.items()}
+    if sample.entered * freedom(sample.entries.response) > fit.rank:  # Rows may be finer than the cells.
+        obstacles["dispersion"].remove("saturated")
+    belongs = dict.fromkeys(["roc", "classification", "calibration"], not sample.outcome.is_amount) | {
+        "dispersion": not (family.has_variance and sample.outcome.is_amount),
+        "explained": sample.outcome.is_amount,
+        "proportional_odds": family.is_ordered,
+        "variance": family.has_variance,
+    }
+    found: dict[str, list[Reason]] = {
+        name: [reason for reason in reasons if holds[reason]] if belongs.get(name, True) else ["family"]
+        for name, reasons in obstacles.items()
+    }
     return {name: reasons[0] for name, reasons in found.items() if reasons}
 
 
@@ -231,8 +249,14 @@ def _refuse_impossible(
     spec: Spec, document: Document, omitted: Mapping[str, Reason], reselected: bool
 ) -> None:
     problems, reasons = Problems(), dict(omitted)
-    if "roc" in omitted and (omitted["roc"] == "conditional" or not reselected):
-        reasons["validation"] = omitted["roc"]
+    lacking = {omitted.get("roc"), omitted.get("explained")}
+    if "conditional" in lacking or ("no_predictors" in lacking and not reselected):
+        reasons["validation"] = "conditional" if "conditional" in lacking else "no_predictors"
+    if spec.response.columns and "cutoffs" in spec.diagnostics.classification.model_fields_set:
+        message = (
+            "of several categories the most probable is predicted, so there are no cutoffs. Remove them."
+        )
+        problems.add(document.place("diagnostics", "classification", "cutoffs"), message)
     for name, reason in reasons.items():
         if name in spec.diagnostics.model_fields_set:
             problems.add(
@@ -248,5 +272,8 @@ def _breaks(spec: Spec, variables: ModelVariables, numbers: Sequence[str]) -> di
     for name in given:
         if name not in numbers:
             raise Mistake(f'"{name}" is not a number in the final model. {suggest(name, numbers, "numbers")}')
-    defaults = {name: default_breaks(variables.tally(name)) for name in numbers[:MOST_PARTITIONS]}
+    defaults = {
+        name: default_breaks(variables.tally(name), variables.model.effective_size)
+        for name in numbers[:MOST_PARTITIONS]
+    }
     return given or {name: breaks for name, breaks in defaults.items() if breaks}

@@ -1,7 +1,7 @@
 """How well do the fitted values rank subjects with the event above those without?"""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,9 +20,17 @@ class Roc:
 
 
 def area_under_curve(fitted: Tally) -> float:
-    """Ties count half."""
-    others = fitted.trials - fitted.events
-    return float(fitted.events @ _placements(others) / fitted.events.sum())
+    return concordance(replace(fitted, totals=np.stack([fitted.trials - fitted.events, fitted.events])))
+
+
+def concordance(fitted: Tally) -> float:
+    """Of the pairs of subjects in different ordered categories, the share that the values put in order.
+
+    Ties count half.
+    """
+    higher, lower = fitted.totals[1:], np.cumsum(fitted.totals, axis=0)[:-1]
+    in_order = np.sum(higher * (np.cumsum(lower, axis=1) - lower / 2))
+    return float(in_order / (higher.sum(axis=1) @ lower.sum(axis=1)))
 
 
 def area_with_interval(fitted: Tally, level: float) -> Roc:

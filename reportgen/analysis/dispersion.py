@@ -1,4 +1,4 @@
-"""Do rows of events and trials vary more than binomial counts would?"""
+"""Do rows of counts vary more than the family allows?"""
 
 import math
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from reportgen.analysis.design import Formula
 from reportgen.analysis.inference import chi_square_test
 from reportgen.analysis.sets import count_informative, fitted_within_sets
 from reportgen.arrays import Array
-from reportgen.data.sample import Cells, Sample
+from reportgen.data.sample import Cells, Sample, freedom
 from reportgen.engine.fit import Fit
 from reportgen.parallel import parallel_map
 
@@ -28,71 +28,52 @@ class Dispersion:
     df: int
     p: float
     score_p: float  # Given only in the place of `p`.
-
-    @property
-    def is_excessive(self) -> bool:
-        significant = self.p < SIGNIFICANCE or self.score_p < SPARSE_SIGNIFICANCE
-        return self.df >= FEWEST_DF and self.estimate > MATERIAL_DISPERSION and significant
+    excessive: bool
 
 
-def find_dispersion(formula: Formula, fit: Fit, sample: Sample) -> Dispersion:
+def find_dispersion(formula: Formula, fit: Fit, sample: Sample, variance: float) -> Dispersion:
     """A conditional fit is judged on the sets that it fits, and each of them costs a df."""
+    family = formula.family
 
     def of_cells(cells: Cells) -> Array:
         return sums(fit.linear_predictor(formula.block(cells)), cells.response, cells.multiplicity)
 
     def sums(linear: Array, response: Array, copies: Array) -> Array:
-        pearson, _ = formula.family.residuals(linear, response)
-        probability, complement, _ = formula.family.mean(linear)
-        events, trials = response / copies
-        small = small_counts(probability, complement, trials, copies)
-        return np.array(
-            [
-                pearson @ pearson,
-                small,
-                copies.sum(),
-                *_likeness(events, trials, probability, complement) @ copies,
-            ]
-        )
+        pearson, _ = family.residuals(linear, response)
+        small = small_counts(family.expected(linear, response / copies), copies)
+        likeness = () if is_surely_valid else family.likeness(linear, response / copies) @ copies
+        return np.array([pearson @ pearson / variance, copies.sum(), *small, *likeness])
 
+    is_surely_valid = family.is_rate and sample.counts.mean >= 1
     if formula.strata:
         each = parallel_map(lambda block: sums(*fitted_within_sets(fit, block)), fit.finite.rows)
         parameters = fit.finite.basis.rank + count_informative(fit.finite.rows).sets
     else:
         each, parameters = parallel_map(of_cells, sample.blocks), fit.rank
-    statistic, small, rows, *likeness = np.sum(each, axis=0).tolist()
-    df, valid = int(rows) - parameters, are_large_enough(small, rows)
+    statistic, rows, small, counts, *likeness = np.sum(each, axis=0).tolist()
+    df = int(rows) * freedom(sample.entries.response) - parameters
     if df < 1:
-        return Dispersion(math.nan, df, math.nan, math.nan)
-    score_p = math.nan if valid else _upper_tail(*likeness)
-    return Dispersion(statistic / df, df, chi_square_test(statistic, df, valid).p, score_p)
-
-
-def _likeness(events: Array, trials: Array, p: Array, q: Array) -> Array:
-    """Each row's sum, over its pairs of subjects, of the product of their residuals; and two cumulants.
-
-    That is the score for a random intercept (Dean 1992). Its mean is zero however small the counts are.
-    """
-    others, pairs, variance = trials - events, trials * (trials - 1), p * q
-    score = (events * q - others * p) ** 2 - events * q**2 - others * p**2
-    third = 4 * pairs * variance**2 * ((q - p) ** 2 + 2 * (trials - 2) * variance)
-    return np.array([score, 2 * pairs * variance**2, third])
+        return Dispersion(math.nan, df, math.nan, math.nan, False)
+    valid = is_surely_valid or are_large_enough(small, counts)
+    p, score_p = chi_square_test(statistic, df, valid).p, math.nan if valid else _upper_tail(*likeness)
+    significant = (p < SIGNIFICANCE or score_p < SPARSE_SIGNIFICANCE) and (df >= FEWEST_DF or family.is_rate)
+    return Dispersion(statistic / df, df, p, score_p, significant and statistic / df > MATERIAL_DISPERSION)
 
 
 def _upper_tail(score: float, variance: float, third_cumulant: float) -> float:
-    """From the chi-square distribution of the same skewness."""
+    """Of a score whose mean is zero however small the counts are: by the chi-square of the same skewness."""
     if not min(variance, third_cumulant) > 1e-50:
         return math.nan
     df = 8 * variance**3 / third_cumulant**2
     return float(chdtrc(df, max(df + score * math.sqrt(2 * df / variance), 0)))
 
 
-def small_counts(probability: Array, complement: Array, trials: Array, copies: Array) -> float:
-    """How many expected counts, of events and of non-events, are below 5."""
+def small_counts(expected: Array, copies: Array) -> Array:
+    """How many expected counts are below 5, and how many there are."""
     # With a margin, so that a count of exactly 5 is not small on any machine.
-    return float(np.sum((trials * np.stack([probability, complement]) < SMALL_COUNT - 1e-6) @ copies))
+    return np.array([np.sum((expected < SMALL_COUNT - 1e-6) @ copies), len(expected) * copies.sum()])
 
 
-def are_large_enough(small: float, cells: float) -> bool:
+def are_large_enough(small: float, counts: float) -> bool:
     """Cochran's (1954) rule for a chi-square test."""
-    return small <= MOST_SMALL_COUNTS * 2 * cells
+    return small <= MOST_SMALL_COUNTS * counts

@@ -5,8 +5,9 @@ a polynomial and a variable inside an interaction. Under the logit link it is a 
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, product
+from itertools import combinations, islice, product
 from typing import Literal
 
 import numpy as np
@@ -18,10 +19,12 @@ from reportgen.analysis.tally import Tally
 from reportgen.analysis.variables import ModelVariables, Setting
 from reportgen.arrays import Array
 from reportgen.engine.failures import InfeasibleError
+from reportgen.engine.family import Pair
 from reportgen.language.terms import term_name
 from reportgen.spec.schema import Spec
 
 MOST_SETTINGS = 12
+MOST_OTHER_PAIRS = 60  # Of contrasts, for one variable.
 
 Shape = Literal["slope", "levels", "curve"]
 
@@ -43,6 +46,7 @@ class Contrast:
 class Stratum:
     setting: Setting  # Of the moderators; empty if there are none.
     contrasts: tuple[Contrast, ...]
+    pair: Pair | None = None  # The categories whose odds these are, in a nominal response.
 
 
 @dataclass(frozen=True)
@@ -56,9 +60,11 @@ class Effect:
     adjusted_for: tuple[str, ...]
     test: ModelTest  # Of all the variable's columns together.
     interaction: ModelTest
-    counts: dict[float, tuple[int, int]]  # Events and subjects at each level.
+    counts: dict[float, tuple[int, ...]]  # At each level: any events, and the subjects.
     left_out: bool
     separates: bool  # Whether any of its coefficients is unbounded.
+    # If all members of a set share the variable: the setting that each stratum's members are compared with.
+    against: Setting
 
     @property
     def contrasts(self) -> list[Contrast]:
@@ -77,12 +83,12 @@ class Effect:
     def combinations(self, variables: ModelVariables) -> list[Array | None]:
         """Of the coefficients of this or another model, for each contrast that it can estimate."""
         return [
-            variables.contrast(
-                {**stratum.setting, self.variable: self.baseline}, {self.variable: contrast.value}
-            )
-            for stratum in self.strata
-            for contrast in stratum.contrasts
+            self.combination(stratum, one, variables) for stratum in self.strata for one in stratum.contrasts
         ]
+
+    def combination(self, stratum: Stratum, contrast: Contrast, variables: ModelVariables) -> Array | None:
+        start = {**stratum.setting, self.variable: self.baseline}
+        return variables.contrast(start, {self.variable: contrast.value}, stratum.pair, self.against)
 
 
 def find_effects(variables: ModelVariables, tested: TestedModel, spec: Spec) -> dict[str, Effect]:
@@ -108,8 +114,20 @@ def with_crude(effect: Effect, variables: ModelVariables) -> Effect:
         apart = abs(crude.estimate - adjusted.estimate) > 2 * alone.standard_error(combination)
         return replace(contrast, crude=crude, reversed=opposed and (adjusted.excludes_zero or apart))
 
-    combinations = effect.combinations(variables.through(alone))
-    return replace(effect, strata=(Stratum({}, tuple(map(beside, effect.contrasts, combinations))),))
+    found = iter(map(beside, effect.contrasts, effect.combinations(variables.through(alone))))
+    strata = [replace(one, contrasts=tuple(islice(found, len(one.contrasts)))) for one in effect.strata]
+    return replace(effect, strata=tuple(strata))
+
+
+def between_other_pairs(effect: Effect, variables: ModelVariables, tested: TestedModel) -> Effect | None:
+    """Of a nominal response: the same contrasts, for each pair of categories that lacks the baseline."""
+    family = variables.model.formula.family
+    pairs = list(combinations([pair[0] for pair in family.pairs if pair], 2))
+    first = [stratum for stratum in effect.strata if stratum.pair == family.pairs[0]]
+    if effect.left_out or not 0 < len(pairs) * sum(len(one.contrasts) for one in first) <= MOST_OTHER_PAIRS:
+        return None
+    strata = [replace(stratum, pair=pair) for pair in pairs for stratum in first]
+    return _estimated(effect, strata, variables, tested)
 
 
 def _effect(name: str, variables: ModelVariables, tested: TestedModel, spec: Spec) -> Effect:
@@ -117,32 +135,21 @@ def _effect(name: str, variables: ModelVariables, tested: TestedModel, spec: Spe
     shape, baseline, values = _comparisons(name, variables, spec)
     moderators = variables.moderators(name)
     choices = [variables.typical_values(moderator) for moderator in moderators]
-    settings = [
-        dict(zip(moderators, chosen, strict=True)) for chosen in islice(product(*choices), MOST_SETTINGS)
-    ]
-
-    def contrast(setting: Setting, value: float) -> Contrast:
-        if (combination := variables.contrast({**setting, name: baseline}, {name: value})) is None:
-            return Contrast(value)
-        ends = [setting] if shape == "slope" else [{**setting, name: x} for x in (value, baseline)]
-        change, p = _change(combination, variables, tested)
-        return Contrast(
-            value, change, p, estimable=True, extrapolated=not all(map(variables.is_observed, ends))
-        )
+    settings = [dict(zip(moderators, one, strict=True)) for one in islice(product(*choices), MOST_SETTINGS)]
+    omitted, against = math.prod(map(len, choices)) - len(settings), {}
+    if moderators and variables.is_matched(name):
+        against = {other: x for other, x in settings[0].items() if not variables.is_matched(other)}
+        settings = [one for one in settings if not (against and one.items() >= against.items())] or settings
 
     own = [term for term in formula.terms.terms if name in variables.in_term(term)]
     plain = len(own) == 1 and not moderators and formula.terms.intercept and not fit.aliased.any()
-    tally = variables.tally(name) if shape == "levels" else None
-    counts = zip(tally.values.tolist(), tally.events, tally.trials, strict=True) if tally else ()
     fitted_columns = [column for column in variables.columns_of(name) if not fit.aliased[column]]
-    return Effect(
+    effect = Effect(
         variable=name,
         shape=shape,
         baseline=baseline,
-        strata=tuple(
-            Stratum(setting, tuple(contrast(setting, value) for value in values)) for setting in settings
-        ),
-        omitted_strata=math.prod(map(len, choices)) - len(settings),
+        strata=(),
+        omitted_strata=omitted,
         moderators=tuple(moderators),
         adjusted_for=tuple(
             other
@@ -151,10 +158,39 @@ def _effect(name: str, variables: ModelVariables, tested: TestedModel, spec: Spe
         ),
         test=tested.tests[term_name(own[0])] if plain else association_test(name, variables),
         interaction=interaction_test(name, variables) if moderators else NO_TEST,
-        counts={value: (int(events), int(trials)) for value, events, trials in counts},
+        counts=_counts(name, variables) if shape == "levels" else {},
         left_out=variables.is_left_out(name),
         separates=not all(fit.is_finite(formula.unit(column)) for column in fitted_columns),
+        against=against,
     )
+    contrasts = tuple(map(Contrast, values))
+    strata = [Stratum(setting, contrasts, pair) for pair in formula.family.pairs for setting in settings]
+    return _estimated(effect, strata, variables, tested)
+
+
+def _estimated(
+    effect: Effect, strata: Sequence[Stratum], variables: ModelVariables, tested: TestedModel
+) -> Effect:
+    def estimate(stratum: Stratum, contrast: Contrast) -> Contrast:
+        if (combination := effect.combination(stratum, contrast, variables)) is None:
+            return Contrast(contrast.value)
+        ends = (
+            [{}]
+            if effect.shape == "slope"
+            else [{effect.variable: x} for x in (contrast.value, effect.baseline)]
+        )
+        observed = all(variables.is_observed({**stratum.setting, **end}) for end in ends)
+        change, p = _change(combination, variables, tested)
+        return Contrast(contrast.value, change, p, estimable=True, extrapolated=not observed)
+
+    found = (replace(one, contrasts=tuple(estimate(one, each) for each in one.contrasts)) for one in strata)
+    return replace(effect, strata=tuple(found))
+
+
+def _counts(name: str, variables: ModelVariables) -> dict[float, tuple[int, ...]]:
+    tally = variables.tally(name)
+    shown = [tally.trials] if variables.sample.counts.events is None else [tally.events, tally.trials]
+    return dict(zip(tally.values.tolist(), map(tuple, np.array(shown, int).T.tolist()), strict=True))
 
 
 def _comparisons(name: str, variables: ModelVariables, spec: Spec) -> tuple[Shape, float, list[float]]:

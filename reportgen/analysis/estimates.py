@@ -9,8 +9,9 @@ import numpy as np
 from reportgen.analysis.inference import NO_TEST, ModelTest
 from reportgen.analysis.median import MedianEffective, median_effective
 from reportgen.analysis.models import Model
-from reportgen.analysis.selection import Selection, criteria
+from reportgen.analysis.selection import Selection
 from reportgen.analysis.sets import Informative, count_informative
+from reportgen.data.sample import freedom
 from reportgen.engine.design import INTERCEPT
 from reportgen.engine.objective import likelihood_ratio
 from reportgen.engine.restriction import restrict, without
@@ -66,6 +67,10 @@ class ModelSummary:
     knots: dict[str, tuple[float, ...]]
     selection: Selection | None
 
+    def compares_with(self, other: "ModelSummary") -> bool:
+        """Whether their likelihoods are of one kind, as AIC and BIC need."""
+        return self.strata == other.strata and (self.family == "linear") == (other.family == "linear")
+
 
 @dataclass(frozen=True)
 class TestedModel(ModelSummary):
@@ -89,23 +94,24 @@ def summarize(
 ) -> ModelSummary:
     fit, sample, formula = model.fit, model.sample, model.formula
     informative = count_informative(fit.rows) if formula.strata else None
-    df_residual = (informative.subjects - informative.sets if informative else sample.entered) - fit.rank
-    aic, bic = criteria(formula, fit.loglik, fit.rank, sample.counts.n)
+    free = sample.entered * freedom(sample.entries.response)
+    df_residual = (informative.subjects - informative.sets if informative else free) - fit.rank
+    aic, bic = (model.design.criterion(formula, fit.loglik, fit.rank, by) for by in ("aic", "bic"))
     codings = {name: model.design.codings.get(name) for name in formula.terms.predictors}
     return ModelSummary(
         terms=formula.terms.text if selection else written,
         family=formula.family.name,
-        link=formula.family.link.name,
+        link=formula.family.link_name,
         offset=offset,
         method=formula.method.name,
         strata=formula.strata,
         informative=informative,
         parameters=fit.rank,
-        loglik=fit.loglik,
+        loglik=model.loglik,
         aic=aic,
         bic=bic,
         # With no df left, ordinary estimates are the saturated ones, and any difference is rounding.
-        deviance=likelihood_ratio(_saturated_loglik(model), fit.loglik)
+        deviance=likelihood_ratio(_saturated_loglik(model), fit.loglik) * formula.family.unit**2
         if df_residual or formula.method.name != "ml"
         else 0.0,
         df_residual=df_residual,
@@ -123,7 +129,8 @@ def add_tests(model: Model, summary: ModelSummary, has_risks: bool) -> TestedMod
         constraints = without(fit, np.array(columns, dtype=np.intp))
         first = wald = model.wald_test(constraints)
         score = replace(NO_TEST, df=wald.df)
-        if model.inference.trusts_likelihood:
+        # For least squares the three tests are one.
+        if model.inference.trusts_likelihood and not formula.family.has_variance:
             found = restrict(fit, constraints)
             first, score = (
                 model.scaled_test(value, wald.df) for value in (found.likelihood_ratio, found.score)

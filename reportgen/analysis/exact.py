@@ -14,7 +14,6 @@ from reportgen.analysis.tally import tally
 from reportgen.arrays import Array
 from reportgen.data.sample import Sample
 from reportgen.engine.binomial import Binomial
-from reportgen.engine.blocks import subset
 from reportgen.engine.conditional import Conditional
 from reportgen.engine.enumeration import TooLargeError, exact_distribution
 from reportgen.engine.exact import Distribution
@@ -169,7 +168,7 @@ def _score(rows: Conditioning) -> float:
         return math.nan
     if null.separation:
         whole = method.arranged(whole)
-        whole = subset(whole, null.separation.overlapping(null.rows))
+        whole = null.separation.overlap(whole, null.rows)
     problem = pose(whole, method)
     if problem.basis.aliased[-1]:
         return math.nan

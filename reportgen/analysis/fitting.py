@@ -1,27 +1,23 @@
 """From a spec's models to fitted ones: select terms, fit, choose the final model and settle the errors."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reportgen.analysis.design import Design, Formula, factors, splines
+from reportgen.analysis.families import method_of
 from reportgen.analysis.models import Errors, Inference, Model, fit_model
 from reportgen.analysis.selection import (
     DIGITS,
     Rule,
     Selection,
-    information_criterion,
     refuse_too_many,
     select,
 )
 from reportgen.data.patterns import patterns
 from reportgen.data.sample import CLUSTER, Sample
-from reportgen.engine.binomial import Binomial
-from reportgen.engine.conditional import Conditional
-from reportgen.engine.firth import Firth
-from reportgen.engine.links import LINKS
-from reportgen.engine.method import Method
 from reportgen.engine.sets import is_informative
 from reportgen.errors import Mistake, Problems, suggest
 from reportgen.language.terms import Term, Terms, expand_terms, term_name
@@ -58,7 +54,9 @@ def fit_models(spec: Spec, document: Document, sample: Sample) -> Fitted:
         with problems.at(document.place("models", name)):
             codings |= splines(terms, sample, known=codings)
             given = spec.models[name]
-            formula = Formula(terms, (), _method(spec, name, errors), sample.offsets.get(name), given.strata)
+            formula = Formula(
+                terms, (), method_of(spec, name, sample, errors), sample.offsets.get(name), given.strata
+            )
             formula = design.recoded(formula)
             if given.strata:
                 _check_sets(formula, sample)
@@ -66,8 +64,7 @@ def fit_models(spec: Spec, document: Document, sample: Sample) -> Fitted:
     if isinstance(spec.final, Lowest):
         with problems.at(document.place("final")):
             _check_comparable(spec)
-    if errors == "quasi" and not sample.grouped:
-        message = "single outcomes show no dispersion. Use cluster errors, or enter events and trials."
+    if errors == "quasi" and (message := _why_not_quasi(sample)):
         problems.add(document.place("inference", "errors"), message)
     problems.raise_if_any()
 
@@ -80,9 +77,12 @@ def fit_models(spec: Spec, document: Document, sample: Sample) -> Fitted:
         inference = replace(inference, intervals="profile")
         fitted = _fit_all(spec, document, plans, design, inference)
     final = fitted.models[fitted.final]
-    if spec.inference.errors == "auto" and sample.grouped and final.dispersion.is_excessive:
+    if spec.inference.errors == "auto" and sample.grouped and final.dispersion.excessive:
         # Again, since the tests along a selection's path must allow for it too.
         return _fit_all(spec, document, plans, design, replace(inference, errors="quasi"))
+    if math.isnan(final.variance):
+        message = "this fits every subject exactly, which leaves no variance to estimate. Use fewer terms."
+        problems.add(document.place("models", fitted.final), message)
     if errors == "quasi" and not final.dispersion.df:
         message = "the final model has a parameter for every row, which leaves no dispersion to estimate."
         problems.add(document.place("inference", "errors"), message)
@@ -90,11 +90,11 @@ def fit_models(spec: Spec, document: Document, sample: Sample) -> Fitted:
     return fitted
 
 
-def lowest(criterion: str, heights: Mapping[str, tuple[float, int]], subjects: int) -> str:
-    """By log-likelihood and rank. Of two codings of one model, the first is chosen on any machine."""
-    return min(
-        heights, key=lambda name: round(information_criterion(*heights[name], criterion, subjects), DIGITS)
-    )
+def lowest(criterion: str, design: Design, heights: Mapping[str, tuple[Formula, float, int]]) -> str:
+    """By height and rank. Of two codings of one model, the first is chosen on any machine."""
+    if len(heights) == 1:
+        return next(iter(heights))
+    return min(heights, key=lambda name: round(design.criterion(*heights[name], criterion), DIGITS))
 
 
 def _fit_all(
@@ -122,24 +122,17 @@ def _fit_all(
 
     final = spec.final or list(models)[-1]
     if isinstance(final, Lowest):
-        heights = {name: (model.fit.loglik, model.fit.rank) for name, model in models.items()}
-        final = lowest(final.criterion, heights, design.sample.counts.n)
+        heights = {name: (model.formula, model.fit.loglik, model.fit.rank) for name, model in models.items()}
+        final = lowest(final.criterion, design, heights)
     return Fitted(plans, models, selections, final, isinstance(spec.final, Lowest) or final in selections)
 
 
-def _method(spec: Spec, name: str, errors: Errors) -> Method[Binomial]:
-    given = spec.models[name]
-    family = Binomial(LINKS[given.link])
-    if not (spec.has_risks(name) or family.is_canonical):
-        raise Mistake("a case-control study can estimate only odds ratios. Use the logit link.")
-    if given.method == "firth" and errors in ("robust", "cluster"):
-        raise Mistake(
-            f"{errors} errors are far too small where a Firth fit is needed, since residuals vanish there. "
-            'Remove "method: firth", or inference.errors.'
-        )
-    return (
-        Conditional(family) if given.strata else Firth(family) if given.method == "firth" else Method(family)
-    )
+def _why_not_quasi(sample: Sample) -> str | None:
+    if sample.outcome.kind == "numeric":
+        return "least squares estimates its own variance. Remove this, or use robust or cluster errors."
+    if not sample.grouped:
+        return "single outcomes show no dispersion. Use cluster errors, or enter counts of them."
+    return None
 
 
 def _check_sets(formula: Formula, sample: Sample) -> None:
@@ -160,6 +153,8 @@ def _check_comparable(spec: Spec) -> None:
         raise Mistake(f'"{firth[0]}" is a Firth fit, which has no AIC or BIC. Name the final model.')
     if len({model.strata for model in spec.models.values()}) > 1:
         raise Mistake("AIC and BIC compare only models with the same strata. Name the final model.")
+    if len({spec.family(name) == "linear" for name in spec.models}) > 1:
+        raise Mistake("AIC and BIC cannot compare least squares with another family. Name the final model.")
 
 
 def _rule(spec: Spec, given: ModelSpec, formula: Formula) -> Rule | None:

@@ -9,10 +9,16 @@ import numpy as np
 from reportgen.analysis.cells import CellBlock, FitCells
 from reportgen.analysis.dispersion import are_large_enough, small_counts
 from reportgen.analysis.inference import Test, chi_square_test, quantile
+from reportgen.analysis.models import Model
+from reportgen.analysis.sets import fitted_within_sets
 from reportgen.analysis.tally import Tally
 from reportgen.arrays import Array, Mask
+from reportgen.data.sample import freedom
 from reportgen.engine.binomial import Binomial
+from reportgen.engine.blocks import Block
+from reportgen.engine.family import Family
 from reportgen.errors import Mistake
+from reportgen.parallel import parallel_map
 
 SIGNIFICANCE, SECOND_SIGNIFICANCE = 0.05, 0.01
 # A departure matters if the fitted log odds are off by this much, as a root mean square.
@@ -29,13 +35,16 @@ Verdict = Literal["ok", "small", "failed", "saturated", "not assessed"]
 @dataclass(frozen=True)
 class Group:
     n: int
-    observed: int
-    expected: float
+    observed: dict[str | None, int]  # By category, or of the event.
+    expected: dict[str | None, float]
 
 
 @dataclass(frozen=True)
 class HosmerLemeshow(Test):
     groups: tuple[Group, ...]
+
+
+NO_GROUPS = HosmerLemeshow(math.nan, 0, math.nan, ())
 
 
 @dataclass(frozen=True)
@@ -52,36 +61,39 @@ class Goodness:
 @dataclass(frozen=True)
 class BinnedResidual:
     fitted: float
-    residual: float  # The observed share less the fitted.
+    residual: float  # The observed mean less the fitted.
     margin: float
 
 
-def assess_fit(fit_cells: FitCells, fitted: Tally, groups: int) -> Goodness:
-    """Agresti (2007), sections 5.2.2 and 5.2.3."""
+def assess_fit(fit_cells: FitCells, in_groups: tuple[HosmerLemeshow, bool] | None) -> Goodness:
+    """Agresti (2007), sections 5.2.2 and 5.2.3. `in_groups` is as `hosmer_lemeshow` returns it."""
     model, family = fit_cells.model, fit_cells.model.formula.family
+    if family.has_variance:  # Its variance is estimated from these very residuals.
+        return not_assessed(len(fit_cells))
     sums = fit_cells.map(lambda block: _cell_sums(family, block))
-    cells, small, pearson, deviance, far_off = np.sum(sums, axis=0).tolist()
-    df, valid = int(cells) - fit_cells.parameters, are_large_enough(small, cells)
+    cells, pearson, deviance, far_off, *small = np.sum(sums, axis=0).tolist()
+    df = int(cells) * freedom(model.sample.entries.response) - fit_cells.parameters
     if fit_cells.pooled and df < 1:
         raise Mistake(
             f"these columns make too few cells ({cells:.0f}) to test the model. Name more, or finer ones."
         )
+    valid = are_large_enough(*small)
     by_deviance, by_pearson = (
         chi_square_test(total if df else 0.0, df, valid) for total in (deviance, pearson)
     )
-    grouped, groups_far_off = hosmer_lemeshow(family, fitted, groups, model.fit.finite.basis.rank)
+    grouped, groups_far_off = in_groups or (NO_GROUPS, False)
 
     def judge(test: Test, significance: float, any_far_off: bool) -> Verdict:
         if test.p >= significance:
             return "ok"
-        return "failed" if any_far_off or is_material(test.statistic, test.df, family, fitted) else "small"
+        return "failed" if any_far_off or is_material(test.statistic - test.df, model) else "small"
 
     verdicts: dict[Judge, Verdict] = {}
     if df and valid:
         verdicts["deviance"] = judge(by_deviance, SIGNIFICANCE, far_off > 0)
     elif df and deviance > max(GROSS_DEVIANCE, GROSS_RATIO * df):
         verdicts["deviance"] = "failed"
-    if not math.isnan(grouped.p) and fitted.rarer_outcome >= FEWEST_EVENTS:
+    if not math.isnan(grouped.p) and model.effective_size >= FEWEST_EVENTS:
         # The deviance test is weak on many df, so this one is heard too, but must then be surer.
         verdicts["hosmer_lemeshow"] = judge(
             grouped, SECOND_SIGNIFICANCE if verdicts else SIGNIFICANCE, groups_far_off
@@ -95,12 +107,20 @@ def assess_fit(fit_cells: FitCells, fitted: Tally, groups: int) -> Goodness:
 
 def not_assessed(cells: int) -> Goodness:
     test = Test(math.nan, 0, math.nan)
-    return Goodness(cells, False, test, test, HosmerLemeshow(**vars(test), groups=()), "not assessed", None)
+    return Goodness(cells, False, test, test, NO_GROUPS, "not assessed", None)
 
 
-def is_material(chi_square: float, df: int, family: Binomial, fitted: Tally) -> bool:
-    probability, complement, _ = family.mean(fitted.values)
-    return chi_square - df > MATERIAL_DEPARTURE**2 * float(fitted.trials @ (probability * complement))
+def is_material(excess: float, model: Model) -> bool:
+    """Of a chi-square over its df."""
+    fit = model.fit
+
+    def variability(block: Block) -> float:
+        if model.formula.strata:
+            return float(fit.family.variability(*fitted_within_sets(fit, block)[:2]).sum())
+        return float(fit.family.variability(fit.linear_predictor(block), block.response).sum())
+
+    rows = fit.finite.rows if model.formula.strata else fit.rows
+    return excess > MATERIAL_DEPARTURE**2 * sum(parallel_map(variability, rows))
 
 
 def hosmer_lemeshow(
@@ -108,33 +128,38 @@ def hosmer_lemeshow(
 ) -> tuple[HosmerLemeshow, bool]:
     """Of the subjects who are not separated; and whether any one group is far off."""
     finite = np.isfinite(fitted.values)
-    overlap = Tally(fitted.values[finite], fitted.events[finite], fitted.trials[finite])
+    overlap = Tally(fitted.values[finite], fitted.totals[:, finite], fitted.trials[finite])
     if not len(overlap.values):
-        return HosmerLemeshow(math.nan, 0, math.nan, ()), False
+        return NO_GROUPS, False
     trials, observed, expected, expected_others, _ = group_totals(family, overlap, groups)
     variance = np.maximum(expected * expected_others / trials, 1e-100)
     squares = (observed - expected) ** 2 / variance
     df = max(len(trials) - 2, 0)
     test = chi_square_test(float(squares.sum()), df, valid=df <= len(overlap.values) - parameters)
-    table = tuple(Group(int(n), int(o), float(e)) for n, o, e in zip(trials, observed, expected, strict=True))
-    return HosmerLemeshow(test.statistic, test.df, test.p, table), bool(_is_far_off(squares, variance).any())
+    table = tuple(
+        Group(int(n), {None: int(o)}, {None: float(e)})
+        for n, o, e in zip(trials, observed, expected, strict=True)
+    )
+    return HosmerLemeshow(test.statistic, test.df, test.p, table), bool(is_far_off(squares, variance).any())
 
 
-def _is_far_off(squared_residuals: Array, variances: Array) -> Mask:
+def is_far_off(squared_residuals: Array, variances: Array, df: int = 1) -> Mask:
     """One large cell that fits well must not hide a smaller one that does not."""
-    return squared_residuals > np.maximum(FAR_RESIDUAL**2, FAR_DEPARTURE**2 * variances)
+    return squared_residuals > np.maximum(FAR_RESIDUAL**2 + 3 * (df - 1), FAR_DEPARTURE**2 * variances)
 
 
 def binned_residuals(
-    family: Binomial, fitted: Tally, groups: int, level: float
+    family: Family, fitted: Tally, groups: int, level: float, dispersion: float
 ) -> tuple[BinnedResidual, ...]:
     """Mean residuals in the Hosmer-Lemeshow groups, with the range that the model expects of them."""
     trials, observed, expected, _, variance = group_totals(family, fitted, groups)
-    columns = np.stack([expected, observed - expected, quantile(level) * np.sqrt(variance)]) / trials
+    columns = (
+        np.stack([expected, observed - expected, quantile(level) * np.sqrt(dispersion * variance)]) / trials
+    )
     return tuple(BinnedResidual(*row) for row in columns.T.tolist())
 
 
-def group_totals(family: Binomial, fitted: Tally, groups: int) -> Array:
+def group_totals(family: Family, fitted: Tally, groups: int) -> Array:
     """Each group's subjects, events, expected events, expected non-events and variance."""
     probability, complement, _ = family.mean(fitted.values)
     expected = fitted.trials * probability
@@ -142,11 +167,10 @@ def group_totals(family: Binomial, fitted: Tally, groups: int) -> Array:
     return np.add.reduceat(np.stack(by_value), fitted.group_starts(groups), axis=1)
 
 
-def _cell_sums(family: Binomial, cells: CellBlock) -> Array:
-    """Cells, small expected counts, the two statistics, and the cells that are far off."""
-    probability, complement, _ = family.mean(cells.linear)
-    trials, copies = cells.response[1], cells.copies
-    pearson, deviance = family.residuals(cells.linear, cells.response)
-    far_off = _is_far_off(pearson**2, trials * probability * complement).sum()
-    small = small_counts(probability, complement, trials, copies)
-    return np.array([copies.sum(), small, copies @ pearson**2, copies @ deviance**2, far_off])
+def _cell_sums(family: Family, cells: CellBlock) -> Array:
+    """Cells, the two statistics, the cells that are far off, and then as `small_counts`."""
+    linear, response, copies = cells.linear, cells.block.response, cells.copies
+    pearson, deviance = family.residuals(linear, response)
+    far_off = is_far_off(pearson**2, family.variability(linear, response), freedom(response)).sum()
+    small = small_counts(family.expected(linear, response), copies)
+    return np.array([copies.sum(), copies @ pearson**2, copies @ deviance**2, far_off, *small])

@@ -5,20 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis.judged import Judged, Units
+from reportgen.analysis.judged import FULL_LEVERAGE, Judged, Units
 from reportgen.arrays import Array, Indices
 
 FLAGGED = 20
 REFITTED = 10
 MOST_PLOTTED = 400
 LARGE_RESIDUAL = 2
-# A cell with more leverage has a parameter to itself, and no residual to standardise.
-FULL_LEVERAGE = 1 - 1e-8
 
 
 @dataclass(frozen=True)
 class Measures:
-    """Under quasi-likelihood, residuals are divided by the root of the dispersion."""
+    """Residuals are divided by the root of any estimated dispersion or variance."""
 
     row: int  # From 1.
     n: int
@@ -31,6 +29,7 @@ class Measures:
     c: float
     delta_chi_square: float
     delta_deviance: float
+    category: str | None  # Of several, that of `fitted` and the residuals.
 
 
 @dataclass(frozen=True)
@@ -63,11 +62,11 @@ def find_influence(cells: Units, watched: Array) -> Influence:
     of_watched = np.nan_to_num(responses(watched)) if len(watched) else np.zeros((1, len(formula.columns)))
 
     def of_block(block: Judged) -> tuple[Array, Array, int]:
-        table, rest = _measures(block, model.scale)
-        moves = np.nan_to_num(of_watched @ block.scores / rest)
+        table = _measures(block, model.scale)
+        moves = np.nan_to_num(of_watched @ block.pulls)
         table = np.vstack([table, moves[0], moves.max(axis=0), moves.min(axis=0)])
         notable = np.unique(np.concatenate([_worst(table), _weightiest(table)]))
-        pulls = block.scores[:, notable] / rest[notable]
+        pulls = block.pulls[:, notable]
         large = int(np.sum(np.abs(table[_STANDARDIZED]) > LARGE_RESIDUAL))
         return np.vstack([table[:, notable], pulls]), table[: width + 1, ::stride].copy(), large
 
@@ -80,7 +79,9 @@ def find_influence(cells: Units, watched: Array) -> Influence:
     plotted = plotted[:, np.unique(plotted[0], return_index=True)[1]]
 
     def measures(values: Array) -> Measures:
-        return Measures(int(values[0]), round(values[1]), *values[2:width].tolist())
+        numbers = dict(zip(list(Measures.__annotations__)[2:-1], values[2:].tolist(), strict=False))
+        category = formula.outcomes[int(values[width - 1])]
+        return Measures(int(values[0]), round(values[1]), **numbers, category=category)
 
     names = [column.name for column in formula.columns]
     return Influence(
@@ -98,15 +99,14 @@ def find_influence(cells: Units, watched: Array) -> Influence:
     )
 
 
-def _measures(block: Judged, scale: float) -> tuple[Array, Array]:
-    """One row for each field of Measures; and one minus each cell's leverage."""
+def _measures(block: Judged, scale: float) -> Array:
+    """One row for each field of Measures."""
     pearson, deviance = block.pearson / math.sqrt(scale), block.deviance / math.sqrt(scale)
-    rest = np.where(block.leverage < FULL_LEVERAGE, 1 - block.leverage, np.nan)
-    change = pearson**2 / rest
+    left = np.where(block.leverage < FULL_LEVERAGE, 1 - block.leverage, np.nan)
     table = [block.rows + 1, block.sizes, block.fitted, pearson, deviance]
-    table += [pearson / np.sqrt(rest), deviance / np.sqrt(rest), block.leverage]
-    table += [block.displacement / scale / rest**2, change, deviance**2 + change * block.leverage]
-    return np.array(table), rest
+    table += [pearson / np.sqrt(block.rest), deviance / np.sqrt(left), block.leverage]
+    table += [block.displacement / scale, block.change / scale, deviance**2 + block.absorbed / scale]
+    return np.array([*table, block.category])
 
 
 _PEARSON, _STANDARDIZED, _C = map(

@@ -52,7 +52,7 @@ class _Band:
         return ((self.low < values) & (values <= self.high)).astype(float)
 
 
-def check_linearity(names: Sequence[str], variables: ModelVariables, fitted: Tally) -> dict[str, Bend]:
+def check_linearity(names: Sequence[str], variables: ModelVariables) -> dict[str, Bend]:
     model = variables.model
 
     def bend(name: str) -> Bend:
@@ -62,14 +62,14 @@ def check_linearity(names: Sequence[str], variables: ModelVariables, fitted: Tal
             knots = tally.values[[0, len(tally.values) // 2, -1]].tolist()
         # The line that the model already has completes the spline.
         test = _test_adding(model, name, Spline(tuple(knots)).pieces[:-1])
-        return _judged(test, SIGNIFICANCE / len(names), model, fitted)
+        return _judged(test, SIGNIFICANCE / len(names), model)
 
     return dict(zip(names, tracked_map("Linearity", bend, names, model.is_large), strict=True))
 
 
-def default_breaks(tally: Tally) -> tuple[float, ...]:
+def default_breaks(tally: Tally, effective_size: int) -> tuple[float, ...]:
     """Bands of about equal size, as many as the events allow; none if that is too few."""
-    bands = int(min(MOST_BANDS, tally.rarer_outcome // EVENTS_PER_BAND))
+    bands = min(MOST_BANDS, effective_size // EVENTS_PER_BAND)
     if bands < FEWEST_BANDS or len(tally.values) <= MOST_BANDS:
         return ()
     breaks = {tally.rounded(tally.observed_quantile(band / bands)) for band in range(1, bands)}
@@ -77,7 +77,7 @@ def default_breaks(tally: Tally) -> tuple[float, ...]:
 
 
 def check_partitions(
-    breaks: Mapping[str, tuple[float, ...]], asked: bool, variables: ModelVariables, fitted: Tally
+    breaks: Mapping[str, tuple[float, ...]], asked: bool, variables: ModelVariables
 ) -> dict[str, Partition]:
     """Against the model with the number's bands added as a factor (Agresti 2007, section 5.2.3)."""
     # Bands that nobody asked for are a second look at the same question, and must be surer.
@@ -88,26 +88,26 @@ def check_partitions(
             raise Mistake(f'no break lies within the range of "{name}", {values[0]:g} to {values[-1]:g}.')
         # A value that only rounding puts above a break lies on it.
         bands = [_Band(*ends) for ends in pairwise([*(cut + 1e-14 * abs(cut) for cut in cuts), np.inf])]
-        judged = _judged(_test_adding(model, name, bands), significance / len(breaks), model, fitted)
+        judged = _judged(_test_adding(model, name, bands), significance / len(breaks), model)
         found[name] = Partition(**vars(judged), breaks=cuts)
     return found
 
 
-def _judged(test: ModelTest, significance: float, model: Model, fitted: Tally) -> Bend:
+def _judged(test: ModelTest, significance: float, model: Model) -> Bend:
     chi_square = test.statistic * (1 if test.df_denominator is None else test.df)
     verdict: Verdict = "not assessed" if math.isnan(test.p) else "ok"
     if test.p < significance:
-        verdict = "failed" if is_material(chi_square, test.df, model.formula.family, fitted) else "small"
+        verdict = "failed" if is_material((chi_square - test.df) * model.inflation, model) else "small"
     return Bend(**vars(test), verdict=verdict)
 
 
 def _test_adding(model: Model, name: str, parts: Sequence[Part]) -> ModelTest:
     added = tuple(DesignColumn(name, name, frozenset([(name, part)])) for part in parts)
-    fit, formula = model.fit, replace(model.formula, columns=model.formula.columns + added)
+    fit, formula = model.fit, replace(model.formula, regressors=model.formula.regressors + added)
     if fit.separation and not fit.finite.basis.rank:  # Nothing could improve on a perfect fit.
         return NO_TEST
     try:
-        if model.inference.errors != "model" or fit.method.is_penalized:
+        if not model.inference.compares_heights(formula):
             return nested_test(model.relative(formula), fit, known=True) or NO_TEST
         start = None if fit.separation else formula.start_from(model.formula, fit.finite_coefficients)
         summit = climb(model.design.rows(formula), formula.method, start)

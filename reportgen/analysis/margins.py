@@ -1,11 +1,11 @@
-"""What goes with a variable on the scale of probabilities: risks, differences, ratios and slopes."""
+"""What goes with a variable on the scale of the response: means or risks, differences, ratios and slopes."""
 
 import math
 from dataclasses import dataclass
 
 from reportgen.analysis.effects import Effect
 from reportgen.analysis.inference import Interval
-from reportgen.analysis.standardize import Change, averages, is_determined, set_to
+from reportgen.analysis.standardize import Change, averages, cumulate, is_determined, set_to
 from reportgen.analysis.variables import QUARTILES, ModelVariables
 
 MOST_LEVELS = 30
@@ -16,10 +16,11 @@ STEP = 1e-4  # In standard deviations: a central difference is then good to abou
 class Risk:
     """At one level or quartile; against the first, which has no difference or ratio."""
 
-    probability: Interval
+    mean: Interval
     difference: Interval | None
     log_ratio: Interval | None
     slope: Interval | None  # For one unit.
+    cumulative: Interval | None  # Of this ordered category or a lower one.
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,10 @@ class Margins:
     average_slope: Interval | None  # The average marginal effect, for one unit.
 
 
-def find_margins(effect: Effect, variables: ModelVariables, with_slopes: bool) -> Margins | None:
+def find_margins(effect: Effect, variables: ModelVariables, with_slopes: bool) -> dict[str | None, Margins]:
+    """By outcome; empty if the data do not determine them."""
     if effect.left_out or len(effect.counts) > MOST_LEVELS or not is_determined(effect, variables):
-        return None
+        return {}
     name, model, tally = effect.variable, variables.model, variables.tally(effect.variable)
     quartiles = sorted({tally.rounded(tally.quantile(share)) for share in QUARTILES})
     at_quartiles = effect.shape != "levels" and len(quartiles) > 1
@@ -53,21 +55,31 @@ def find_margins(effect: Effect, variables: ModelVariables, with_slopes: bool) -
         one for pair in pairs.values() for one in pair
     ]
     found = averages(variables, variables.sample.blocks, changes)
-    first, ups, downs = found[0], found[len(values) :: 2], found[len(values) + 1 :: 2]
-    slopes = {
-        key: up.minus(down, model).times(0.5 / step)
-        for key, up, down in zip(pairs, ups, downs, strict=True)
-        if not math.isnan(up.mean - down.mean)
-    }
-    risks = {
-        x: Risk(
-            average.risk(model),
-            None if average is first else average.minus(first, model),
-            None if average is first else average.log_ratio(first, model),
-            slopes.get(x),
-        )
-        for x, average in zip(values, found, strict=False)
-    }
-    if any(math.isnan(risk.probability.estimate) for risk in risks.values()):
-        return None
-    return Margins(risks, at_quartiles, slopes.get(None))
+    family = model.formula.family
+    cumulative = [cumulate(each) if family.is_ordered else [] for each in found[: len(values)]]
+
+    def of_outcome(index: int) -> Margins:
+        own = [each[index] for each in found]
+        first, ups, downs = own[0], own[len(values) :: 2], own[len(values) + 1 :: 2]
+        slopes = {
+            key: up.minus(down, model).times(0.5 / step)
+            for key, up, down in zip(pairs, ups, downs, strict=True)
+            if not math.isnan(up.mean - down.mean)
+        }
+        risks = {
+            x: Risk(
+                average.interval(model),
+                None if average is first else average.minus(first, model),
+                None
+                if average is first or math.isinf(family.mean_range[0])
+                else average.log_ratio(first, model),
+                slopes.get(x),
+                below[index].interval(model) if index < len(below) else None,
+            )
+            for x, average, below in zip(values, own, cumulative, strict=False)
+        }
+        return Margins(risks, at_quartiles, slopes.get(None))
+
+    margins = {outcome: of_outcome(index) for index, outcome in enumerate(model.formula.outcomes)}
+    every = [risk.mean.estimate for one in margins.values() for risk in one.risks.values()]
+    return {} if any(map(math.isnan, every)) else margins

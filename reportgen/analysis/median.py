@@ -20,17 +20,17 @@ def median_effective(model: Model) -> MedianEffective | None:
     formula, fit = model.formula, model.fit
     parts = [part for column in formula.columns for part in column.parts]
     is_line = formula.terms.intercept and len(parts) == 1 and parts[0][1] is None and not formula.offset
-    if not is_line or fit.separation or fit.aliased.any():
+    if not is_line or model.sample.outcome.kind != "binary" or fit.separation or fit.aliased.any():
         return None
     (name, _), (intercept, slope) = parts[0], fit.finite_coefficients.tolist()
     values = [cells.columns[name].values for cells in model.sample.blocks]
     least, greatest = min(map(np.min, values)), max(map(np.max, values))
     if abs(slope) * (greatest - least) < 1e-9:  # A level line never crosses.
         return None
-    middle = formula.family.link.of(np.array([0.5]))
+    middle = formula.family.linear_of(np.array([0.5]))
     level = float(middle[0] - intercept) / slope
     interval = model.around(level, -np.array([1, level]) / slope)
-    steepness = slope * float(formula.family.link.inverse(middle)[2][0])
+    steepness = slope * float(formula.family.mean(middle)[2][0])
     return MedianEffective(
         level, interval.lower, interval.upper, name, steepness, not least <= level <= greatest
     )

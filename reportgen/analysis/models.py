@@ -11,12 +11,14 @@ import numpy as np
 from reportgen.analysis.design import Design, Formula
 from reportgen.analysis.dispersion import Dispersion, find_dispersion
 from reportgen.analysis.inference import Interval, ModelTest, model_test, quantile, wald_interval
-from reportgen.analysis.sandwich import cluster_covariance, robust_covariance, set_covariance
+from reportgen.analysis.sandwich import sandwich
+from reportgen.analysis.sets import count_informative
 from reportgen.arrays import Array
 from reportgen.data.sample import CLUSTER, Sample
 from reportgen.engine.basis import triangle
 from reportgen.engine.failures import ConvergenceError
 from reportgen.engine.fit import Fit, fit_rows
+from reportgen.engine.least_squares import EXACT_FIT
 from reportgen.engine.method import Method
 from reportgen.engine.profile import profile_limits
 
@@ -36,6 +38,10 @@ class Inference:
     @property
     def trusts_likelihood(self) -> bool:
         return self.errors in ("model", "quasi")
+
+    def compares_heights(self, formula: Formula) -> bool:
+        """Whether twice the gap between two nested models' heights is itself the test."""
+        return self.errors == "model" and not (formula.method.is_penalized or formula.family.has_variance)
 
 
 @dataclass(frozen=True)
@@ -63,12 +69,35 @@ class Model:
                 return plain if plain.fit.separation else None
         return None
 
+    @property
+    def loglik(self) -> float:
+        return self.design.loglik(self.formula, self.fit.loglik)
+
+    @cached_property
+    def effective_size(self) -> int:
+        """What limits the number of slopes: for events, the subjects with the rarer outcome."""
+        if self.formula.strata:
+            return count_informative(self.fit.rows).rarer_outcome
+        return int(self.formula.family.effective_size(self.sample.entries.response.sum(axis=1)))
+
     @cached_property
     def dispersion(self) -> Dispersion:
-        return find_dispersion(self.formula, self.fit, self.sample)
+        return find_dispersion(self.formula, self.fit, self.sample, self.variance)
+
+    @property
+    def variance(self) -> float:
+        """Of a subject, in the family's squared unit: 1, unless least squares estimates it."""
+        if not self.formula.family.has_variance:
+            return 1.0
+        spare, squares = self.sample.counts.n - self.fit.rank, -2 * self.fit.loglik
+        return squares / spare if spare and squares > EXACT_FIT * self.sample.counts.n else math.nan
 
     @property
     def scale(self) -> float:
+        return self.variance * self.inflation
+
+    @property
+    def inflation(self) -> float:
         """What quasi-likelihood multiplies each variance by. A model that fits exactly gives no estimate."""
         if self.inference.errors != "quasi":
             return 1.0
@@ -84,18 +113,16 @@ class Model:
         """Of t and F; None for the normal and chi-square."""
         if self.clusters:
             return self.clusters - 1
-        return self.dispersion.df if self.inference.errors == "quasi" else None
+        if self.inference.errors == "quasi":
+            return self.dispersion.df
+        return self.sample.counts.n - self.fit.rank if self.formula.family.has_variance else None
 
     @cached_property
     def covariance(self) -> Array:
         """Of the fit's working coordinates."""
         if self.inference.trusts_likelihood:
             return self.scale * self.fit.covariance
-        if self.formula.strata:
-            return set_covariance(self.formula, self.fit, self.sample.entries)
-        if self.inference.errors == "robust":
-            return robust_covariance(self.formula, self.fit)
-        return cluster_covariance(self.formula, self.fit, self.sample.entries)
+        return sandwich(self.formula, self.fit, self.sample.entries)
 
     def standard_error(self, combination: Array) -> float:
         """NaN for an infinite estimate, and for one that a bound holds."""
@@ -105,7 +132,7 @@ class Model:
         variance = float(working @ self.covariance @ working)
         return (
             math.sqrt(variance)
-            if variance >= VANISHED * (working @ self.fit.covariance @ working)
+            if variance >= VANISHED * self.variance * (working @ self.fit.covariance @ working)
             else math.nan
         )
 
@@ -118,6 +145,8 @@ class Model:
         estimate = self.fit.estimate(combination)
         if not self.inference.trusts_likelihood or math.isnan(self.scale):
             return Interval(estimate, math.nan, math.nan)
+        if self.formula.family.has_variance:  # The profile is an exact parabola.
+            return self.around(estimate, combination)
         target = quantile(self.inference.level, self.df) * math.sqrt(self.scale)
         return Interval(estimate, *profile_limits(self.fit, combination, target))
 
@@ -144,7 +173,7 @@ class Model:
             root = triangle((working @ self.fit.covariance_root).T)
             working = np.asarray(np.linalg.solve(root.T, working), float)
             variances, axes = np.linalg.eigh(working @ self.covariance @ working.T)
-            if variances[0] > VANISHED:
+            if variances[0] > VANISHED * self.variance:
                 statistic = float(np.sum((axes.T @ working @ self.fit.optimum.coefficients) ** 2 / variances))
         return model_test(statistic, len(constraints), self.df)
 

@@ -2,20 +2,23 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from reportgen.analysis.design import design_matrix
 from reportgen.analysis.inference import UNDEFINED, Interval
+from reportgen.analysis.models import Model
 from reportgen.analysis.scales import SCALES
+from reportgen.analysis.standardize import as_averages, cumulate, totals
 from reportgen.analysis.variables import ModelVariables
-from reportgen.arrays import Array
 from reportgen.data.columns import spelled_as_in_models
 from reportgen.data.sample import Cells
 from reportgen.data.scenario import Scenario
+from reportgen.data.variables import find_reference
 from reportgen.engine.basis import is_orthogonal
-from reportgen.engine.binomial import TOUCHING
-from reportgen.engine.blocks import Block
+from reportgen.engine.blocks import Block, flat
+from reportgen.engine.family import Pair
 from reportgen.errors import Mistake, listing
 from reportgen.spec.schema import ContrastSpec, Spec
 
@@ -26,48 +29,76 @@ STEP = 1e-5  # In standard deviations.
 class Prediction(Interval):
     extrapolated: bool
     outside: dict[str, tuple[float, float]]  # The sample's range of each number that lies beyond it.
-    slopes: dict[str, float]  # Of the probability, for one unit of each number.
+    slopes: dict[str, float] = field(default_factory=dict)  # For one unit of each number.
+    cumulative: Interval | None = None  # Of this ordered category or a lower one.
 
 
 @dataclass(frozen=True)
 class NamedContrast(Interval):
     scale: str
+    baseline: str | None  # The category that the odds are against, of a nominal response.
     offset: float  # Its change, which the estimate includes.
     extrapolated: bool
     outside: dict[str, tuple[float, float]]
 
 
-def predict(spec: Spec, variables: ModelVariables, given: Mapping[str, str]) -> Prediction:
-    """The interval is Wald's on the scale of the link."""
-    model, family = variables.model, variables.model.formula.family
-    scenario = _scenario(spec, variables, given)
+def predict(spec: Spec, variables: ModelVariables, given: Mapping[str, str]) -> dict[str | None, Prediction]:
+    """By outcome."""
+    model, scenario = variables.model, _scenario(spec, variables, given)
     if lacking := scenario.lacking(_needed(variables)):
         raise Mistake(f"the final model also needs a value for {listing(lacking)}. Add it here.")
-    cell = _cell(scenario, variables)
+    cell, outcomes = _cell(scenario, variables), model.formula.outcomes
     block, outside = model.formula.block(cell), _outside(scenario, variables)
-    row = block.columns[:, 0]
-    if not is_orthogonal(row, model.fit.whole.basis.dependencies):
-        return Prediction(math.nan, math.nan, math.nan, True, outside, {})
+    found, cumulative = list[Interval](), list[Interval]()
+    if is_orthogonal(flat(block.columns).T, model.fit.whole.basis.dependencies):
+        found, cumulative = (
+            _by_category(model, block) if model.formula.family.categories else (_by_link(model, block), [])
+        )
+    if not found:
+        return dict.fromkeys(outcomes, Prediction(**vars(UNDEFINED), extrapolated=True, outside=outside))
 
-    linear = np.array(list(vars(model.interval(row, wald=True)).values())) + block.offset
-    low, high = family.link.bounds
-    if not low - TOUCHING <= linear[0] <= high + TOUCHING and math.isfinite(linear[0]):
-        return Prediction(math.nan, math.nan, math.nan, True, outside, {})
-    probabilities, _, steepness = family.mean(family.snapped(linear))
+    is_finite = not model.fit.separation or model.fit.is_finite(flat(block.columns).T)
     slopes = {
-        name: float(steepness[0]) * _gradient(name, cell, variables)
+        name: _slopes(name, cell, variables)
         for name in variables.names
-        if math.isfinite(linear[0]) and variables.is_smooth(name) and not scenario.lacking([name])
+        if is_finite and variables.is_smooth(name) and not scenario.lacking([name])
     }
     remote = bool(outside) or not _is_observed(scenario, variables) or _is_remote(block, variables)
-    estimate, lower, upper = probabilities.tolist()
-    return Prediction(estimate, lower, upper, remote, outside, slopes)
+    return {
+        outcome: Prediction(
+            **vars(found[index]),
+            extrapolated=remote,
+            outside=outside,
+            slopes={name: each[index] for name, each in slopes.items()},
+            cumulative=cumulative[index] if index < len(cumulative) else None,
+        )
+        for index, outcome in enumerate(outcomes)
+    }
+
+
+def _by_link(model: Model, point: Block) -> list[Interval]:
+    """Wald's, on the scale of the link. Nothing beyond its bounds."""
+    family = model.formula.family
+    linear = np.array(list(vars(model.interval(point.columns[:, 0], wald=True)).values())) + point.offset
+    linear, (low, high) = family.snapped(linear), family.mean_range
+    if math.isfinite(linear[0]) and not low <= family.means(linear)[0][0, 0] <= high:
+        return []
+    return [Interval(*family.mean(linear)[0].tolist())]
+
+
+def _by_category(model: Model, point: Block) -> tuple[list[Interval], list[Interval]]:
+    """Wald's, on the logit of each probability; and likewise of any cumulative ones."""
+    if model.fit.separation and not model.fit.determines(point):
+        return [UNDEFINED] * len(model.formula.outcomes), []
+    each = as_averages(totals(model, point) / point.response[-1])
+    cumulative = cumulate(each) if model.formula.family.is_ordered else []
+    return [one.interval(model) for one in each], [one.interval(model) for one in cumulative]
 
 
 def contrast(
     spec: Spec, variables: ModelVariables, given: ContrastSpec, selected: bool
-) -> tuple[NamedContrast, Interval]:
-    """Also returns it on the scale of the link. A column that one side omits is the same on both."""
+) -> tuple[dict[str | None, NamedContrast], dict[Pair | None, Interval]]:
+    """By outcome; and again on the scale of the link. A column that one side omits is the same on both."""
     model, formula = variables.model, variables.model.formula
     start, end = (_scenario(spec, variables, values) for values in (given.start, given.end))
     start, end = (
@@ -82,21 +113,41 @@ def contrast(
             f"in the final model this contrast depends on {listing(lacking)}. Give a value for it too."
         )
 
-    combination, shift = _difference(
-        *(formula.block(_cell(scenario, variables)) for scenario in (start, end))
-    )
+    cells = [_cell(scenario, variables) for scenario in (start, end)]
+    before, after = (design_matrix(formula.regressors, cell)[:, 0] for cell in cells)
+    shift = float(np.sum(formula.offsets(cells[1]) - formula.offsets(cells[0])))
     # What a selection drops depends on the data, and is no fault of the spec.
-    if not (combination.any() or (selected and moved)):
+    if not ((after - before).any() or (selected and moved)):
         raise Mistake("no term of the final model differs between the two sides.")
-    change = UNDEFINED
-    if combination.any() and variables.is_estimable(combination):
-        change = Interval(*(value + shift for value in vars(model.interval(combination)).values()))
     outside = _outside(start, variables) | _outside(end, variables)
     remote = bool(outside) or not (_is_observed(start, variables) and _is_observed(end, variables))
-    scale = SCALES[formula.family.link.name]
-    return NamedContrast(
-        **vars(scale.of(change)), scale=scale.name, offset=shift, extrapolated=remote, outside=outside
-    ), change
+    scale, names, found, changes = SCALES[formula.measure], formula.family.categories, {}, {}
+    for pair in _pairs(model, given.baseline):
+        combination, change = formula.family.combination(after - before, pair), UNDEFINED
+        if combination.any() and variables.is_estimable(combination):
+            change = Interval(*(value + shift for value in vars(model.interval(combination)).values()))
+        outcome, baseline = (names[pair[0]], names[pair[1]]) if pair else (None, None)
+        changes[pair] = change
+        found[outcome] = NamedContrast(
+            **vars(scale.of(change)),
+            scale=scale.name,
+            baseline=baseline,
+            offset=shift,
+            extrapolated=remote,
+            outside=outside,
+        )
+    return found, changes
+
+
+def _pairs(model: Model, baseline: str | None) -> list[Pair | None]:
+    family, outcome = model.formula.family, model.sample.outcome
+    if baseline is None:
+        return family.pairs
+    if None in family.pairs:
+        raise Mistake('"baseline" is for a multinomial model. Remove it.')
+    labels = dict(zip(outcome.categories, outcome.labels, strict=True))
+    against = find_reference(baseline, labels, outcome.categories, "baseline category")
+    return [(category, against) for category in range(len(labels)) if category != against]
 
 
 def _scenario(spec: Spec, variables: ModelVariables, given: Mapping[str, str]) -> Scenario:
@@ -126,26 +177,22 @@ def _cell(scenario: Scenario, variables: ModelVariables) -> Cells:
     return replace(cell, columns={**cell.columns, **values})
 
 
-def _gradient(name: str, cell: Cells, variables: ModelVariables) -> float:
-    """Of the linear predictor."""
+def _slopes(name: str, cell: Cells, variables: ModelVariables) -> list[float]:
+    """Of each outcome's mean."""
+    formula, fit = variables.model.formula, variables.model.fit
     step, value = (
         STEP * (variables.tally(name).standard_deviation() or 1),
         float(cell.columns[name].values[0]),
     )
     with np.errstate(invalid="ignore"):
         below, above = (
-            variables.model.formula.block(variables.changed(cell, {name: value + by}, follow=False))
-            for by in (-step, step)
+            formula.block(variables.changed(cell, {name: value + by}, follow=False)) for by in (-step, step)
         )
-    change, shift = _difference(below, above)
-    return (
-        (variables.model.fit.estimate(change) + shift) / (2 * step) if np.isfinite(change).all() else math.nan
-    )
-
-
-def _difference(before: Block, after: Block) -> tuple[Array, float]:
-    """Between two single rows: in the design, and in the offset."""
-    return (after.columns - before.columns)[:, 0], float(np.sum(after.offset - before.offset))
+        change = Block(above.columns - below.columns, cell.response, above.offset - below.offset)
+    if not (np.isfinite(change.columns).all() and fit.is_finite(flat(change.columns).T)):
+        return [math.nan] * len(formula.outcomes)
+    slopes = formula.family.means(fit.linear_predictor(formula.block(cell)))[2]
+    return [float(np.sum(one * change.linear(fit.finite_coefficients))) / (2 * step) for one in slopes]
 
 
 def _setting(scenario: Scenario, variables: ModelVariables) -> dict[str, float]:
@@ -171,4 +218,4 @@ def _is_observed(scenario: Scenario, variables: ModelVariables) -> bool:
 def _is_remote(point: Block, variables: ModelVariables) -> bool:
     """Each value may be usual and their combination not: it then lies beyond every subject's leverage."""
     fit = variables.model.fit
-    return bool(fit.variances(point.columns)[0] > fit.greatest_variance * (1 + 1e-6))
+    return bool(fit.variances(point.columns).max() > fit.greatest_variance * (1 + 1e-6))

@@ -12,15 +12,15 @@ from reportgen.analysis.cautions import (
     sample_cautions,
 )
 from reportgen.analysis.comparisons import analysis_of_deviance, compare
-from reportgen.analysis.curves import group_curves, odds_ratio_curve, probability_curve
+from reportgen.analysis.curves import group_curves, mean_curves, odds_ratio_curve
 from reportgen.analysis.diagnostics import diagnose, diagnostic_cautions
-from reportgen.analysis.effects import Effect, find_effects, with_crude
-from reportgen.analysis.estimates import ModelSummary, add_tests, summarize
+from reportgen.analysis.effects import Effect, between_other_pairs, find_effects, with_crude
+from reportgen.analysis.estimates import ModelSummary, TestedModel, add_tests, summarize
 from reportgen.analysis.exact import exact_test
 from reportgen.analysis.fitting import Fitted
 from reportgen.analysis.margins import find_margins
 from reportgen.analysis.power import Planned, PowerPoint, by_formula
-from reportgen.analysis.predictions import contrast, predict
+from reportgen.analysis.predictions import NamedContrast, Prediction, contrast, predict
 from reportgen.analysis.readings import read_effects
 from reportgen.analysis.results import FORMAT, Exhibits, PlanResults, Provenance, Results, UsedInference
 from reportgen.analysis.sensitivity import refit_on
@@ -83,8 +83,11 @@ def answer_questions(
     )
     drawn = [name for name in read if not own[name].left_out][:MOST_CURVES]
     margins = {name: find_margins(own[name], variables, name in drawn) for name in read if has_risks}
-    draw = probability_curve if has_risks else odds_ratio_curve
+    draw = mean_curves if has_risks else odds_ratio_curve
     curves = {name: draw(own[name], variables) for name in drawn}
+    tested = summaries[fitted.final]
+    assert isinstance(tested, TestedModel)
+    other_pairs = {name: between_other_pairs(own[name], variables, tested) for name in drawn}
     diagnostics, shown = diagnose(spec, document, fitted, variables, ranked, leading)
     refits = problems.each(
         sample.subsets,
@@ -97,14 +100,22 @@ def answer_questions(
     warnings += [caution for name, model in models.items() for caution in model_cautions(name, model)]
     warnings += diagnostic_cautions(fitted.final, final, diagnostics)
     named = {name: found for name, (found, _) in contrasts.items()}
-    if remote := [name for group in (predictions, named) for name in group if group[name].extrapolated]:
+    asked: list[tuple[str, Mapping[str | None, Prediction | NamedContrast]]] = [
+        *predictions.items(),
+        *named.items(),
+    ]
+    if remote := [name for name, each in asked if any(one.extrapolated for one in each.values())]:
         warnings.append(Extrapolation(tuple(remote)))
     warnings += exact_cautions({name: test for name, (test, _) in exact.items()})
 
     exhibits = Exhibits(
         variables=sample.variables,
+        outcome=sample.outcome,
+        measures={name: model.formula.measure for name, model in models.items()},
+        coefficients={name: model.formula.columns for name, model in models.items()},
         grouped=sample.grouped,
         effects=effects,
+        other_pairs={name: found for name, found in other_pairs.items() if found},
         read=tuple(read),
         leading=tuple(leading),
         absent_exposures=tuple(column for column, names in exposures.items() if not names),
@@ -133,7 +144,7 @@ def answer_questions(
         inference=UsedInference(**vars(final.inference), df=final.df, clusters=final.clusters),
         models=summaries,
         comparisons={f"{first} vs {second}": result for (first, second), result in compared.items()},
-        effects=read_effects(own, exhibits.margins, variables),
+        effects=read_effects(own, exhibits.other_pairs, exhibits.margins, variables),
         diagnostics=diagnostics,
         sensitivity={name: found for name, (found, _) in refits.items()},
         predictions=predictions,

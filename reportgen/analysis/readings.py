@@ -7,7 +7,7 @@ from reportgen.analysis.effects import Contrast, Effect, Stratum
 from reportgen.analysis.inference import Interval, ModelTest
 from reportgen.analysis.margins import Margins
 from reportgen.analysis.scales import SCALES
-from reportgen.analysis.variables import ModelVariables
+from reportgen.analysis.variables import ModelVariables, Setting
 from reportgen.language.values import spell
 
 
@@ -23,23 +23,27 @@ class StandardizedRisk(Interval):
     difference: Interval | None
     ratio: Interval | None
     slope: Interval | None
+    cumulative: Interval | None
 
 
 @dataclass(frozen=True)
 class Reading:
     scale: str
-    contrasts: dict[str, Compared]  # "per 10", "2 vs 4", "per 1 at color=2".
+    contrasts: dict[str, Compared]  # "per 10", "2 vs 4", "per 1 at color=2", "fish vs other: per 1".
     test: ModelTest
     interaction: ModelTest | None
-    risks: dict[str, StandardizedRisk]
-    marginal_effect: Interval | None
+    risks: dict[str, dict[str | None, StandardizedRisk]]  # By value, then outcome.
+    marginal_effect: dict[str | None, Interval] | None
     standardized: Interval | None  # The coefficient for one standard deviation.
 
 
 def read_effects(
-    effects: Mapping[str, Effect], margins: Mapping[str, Margins], variables: ModelVariables
+    effects: Mapping[str, Effect],
+    other_pairs: Mapping[str, Effect],
+    margins: Mapping[str, Mapping[str | None, Margins]],
+    variables: ModelVariables,
 ) -> dict[str, Reading]:
-    scale = SCALES[variables.model.formula.family.link.name]
+    scale = SCALES[variables.model.formula.measure]
 
     def value(name: str, x: float) -> str:
         levels = variables.sample.variables[name].levels
@@ -47,8 +51,14 @@ def read_effects(
 
     def key(effect: Effect, stratum: Stratum, contrast: Contrast) -> str:
         at, against = (value(effect.variable, x) for x in (contrast.value, effect.baseline))
-        where = ", ".join(f"{name}={value(name, x)}" for name, x in stratum.setting.items())
-        return (f"per {at}" if effect.shape == "slope" else f"{at} vs {against}") + (where and f" at {where}")
+        pair = " vs ".join(variables.sample.outcome.categories[one] for one in stratum.pair or ())
+        change = f"per {at}" if effect.shape == "slope" else f"{at} vs {against}"
+        return (
+            (pair and f"{pair}: ") + change + where(" at ", stratum.setting) + where(" vs ", effect.against)
+        )
+
+    def where(link: str, setting: Setting) -> str:
+        return link + ", ".join(f"{name}={value(name, x)}" for name, x in setting.items()) if setting else ""
 
     def reading(name: str, effect: Effect) -> Reading:
         contrasts = {
@@ -58,24 +68,25 @@ def read_effects(
                 crude=one.crude and scale.of(one.crude),
                 reversed=one.reversed,
             )
-            for stratum in effect.strata
+            for stratum in (*effect.strata, *(other_pairs[name].strata if name in other_pairs else ()))
             for one in stratum.contrasts
         }
-        risks = {
-            value(name, x): StandardizedRisk(
-                **vars(risk.probability),
-                difference=risk.difference,
-                ratio=risk.log_ratio and risk.log_ratio.exponentiated(),
-                slope=risk.slope,
-            )
-            for x, risk in (margins[name].risks.items() if name in margins else ())
-        }
+        own, risks = margins.get(name, {}), dict[str, dict[str | None, StandardizedRisk]]()
+        for outcome, one in own.items():
+            for x, risk in one.risks.items():
+                risks.setdefault(value(name, x), {})[outcome] = StandardizedRisk(
+                    **vars(risk.mean),
+                    difference=risk.difference,
+                    ratio=risk.log_ratio and risk.log_ratio.exponentiated(),
+                    slope=risk.slope,
+                    cumulative=risk.cumulative,
+                )
         standardized = None
         if effect.shape == "slope" and effect.is_one_ratio and (only := effect.contrasts[0]).estimable:
             standardized = only.change.times(variables.tally(name).standard_deviation() / only.value)
         test = ModelTest(effect.test.statistic, effect.test.df, effect.test.p, effect.test.df_denominator)
         interaction = effect.interaction if effect.moderators else None
-        slope = margins[name].average_slope if name in margins else None
-        return Reading(scale.name, contrasts, test, interaction, risks, slope, standardized)
+        slopes = {outcome: one.average_slope for outcome, one in own.items() if one.average_slope}
+        return Reading(scale.name, contrasts, test, interaction, risks, slopes or None, standardized)
 
     return {name: reading(name, effect) for name, effect in effects.items()}

@@ -19,33 +19,39 @@ def resampler(sample: Sample, errors: Errors) -> tuple[Unit, Draw]:
     """What is drawn is what the study takes to be independent."""
     if errors == "cluster":
         return "clusters", _by_cluster(sample)
-    return ("rows", _by_row(sample)) if errors == "quasi" else ("subjects", _by_subject(sample))
+    if sample.outcome.is_amount:
+        entries = sample.entries
+        cells = distinct_subjects(sample, Column(entries.response[0] / entries.sizes))
+        return "subjects", _by_row(sample, replace(cells, copies=cells.sizes))
+    if errors == "quasi":
+        return "rows", _by_row(sample, _sorted(sample.entries, sample))
+    return "subjects", _by_subject(sample)
 
 
-def distinct_subjects(sample: Sample) -> Cells:
+def distinct_subjects(sample: Sample, *more: Column) -> Cells:
     """A cell for each pattern, in an order that the data's own does not affect."""
     keys = [sample.entries.columns[name] for name in sample.keys]
-    return _sorted(collapse(replace(sample.entries, copies=None), keys), sample)
+    return _sorted(collapse(replace(sample.entries, copies=None), [*keys, *more]), sample)
 
 
 def _by_subject(sample: Sample) -> Draw:
     cells = distinct_subjects(sample)
-    events, trials = cells.response
-    outcomes = np.concatenate([events, trials - events])
+    totals = cells.response[:-1]
+    # Of a binary response, the others are an outcome too.
+    outcomes = np.append(totals, cells.sizes - totals.sum(axis=0))
     present = np.flatnonzero(outcomes)
     shares = outcomes[present] / sample.counts.n
 
     def draw(random: np.random.Generator) -> Sample:
-        counts = np.zeros(len(outcomes))
-        counts[present] = random.multinomial(sample.counts.n, shares)
-        drawn = np.cumsum(counts.reshape(2, -1), axis=0)
-        return sample.of(replace(cells, response=drawn)[np.flatnonzero(drawn[1])])
+        counts = np.zeros(cells.response.shape)
+        counts.flat[present] = random.multinomial(sample.counts.n, shares)
+        counts[-1] = counts.sum(axis=0)
+        return sample.of(replace(cells, response=counts)[np.flatnonzero(counts[-1])])
 
     return draw
 
 
-def _by_row(sample: Sample) -> Draw:
-    cells = _sorted(sample.entries, sample)
+def _by_row(sample: Sample, cells: Cells) -> Draw:
     copies = cells.multiplicity
 
     def draw(random: np.random.Generator) -> Sample:

@@ -18,8 +18,9 @@ from reportgen.analysis.power import Power, PowerPoint
 from reportgen.analysis.predictions import NamedContrast, Prediction
 from reportgen.analysis.readings import Reading
 from reportgen.analysis.sensitivity import Sensitivity
-from reportgen.data.sample import Counts, Variable
+from reportgen.data.sample import Counts, Outcome, Variable
 from reportgen.engine.design import DesignColumn
+from reportgen.engine.family import Pair
 from reportgen.language.terms import Terms
 
 FORMAT = 1
@@ -53,8 +54,8 @@ class Results:
     effects: dict[str, Reading]
     diagnostics: Diagnostics
     sensitivity: dict[str, Sensitivity]
-    predictions: dict[str, Prediction]
-    contrasts: dict[str, NamedContrast]
+    predictions: dict[str, dict[str | None, Prediction]]
+    contrasts: dict[str, dict[str | None, NamedContrast]]
     exact: dict[str, ExactTest]
     power: dict[str, Power]
     warnings: tuple[Caution, ...]
@@ -76,20 +77,24 @@ class Exhibits:
     """What only the report needs: the variables as it reads them, and points for its figures."""
 
     variables: Mapping[str, Variable]
+    outcome: Outcome
+    measures: dict[str, str]  # By model: what its coefficients measure.
+    coefficients: dict[str, tuple[DesignColumn, ...]]  # By model.
     grouped: bool
     effects: dict[str, dict[str, Effect]]  # By model, for the final one and those under report.show.
+    other_pairs: dict[str, Effect]  # Between the categories other than the baseline.
     read: tuple[str, ...]  # The variables that the prose interprets, the leading one first.
     leading: tuple[str, ...]  # Those on which the finding rests: the exposures, or else the first.
     absent_exposures: tuple[str, ...]  # Those that only other models hold.
-    margins: dict[str, Margins]
-    curves: dict[str, Curve]
+    margins: dict[str, dict[str | None, Margins]]  # By variable, then outcome; and so are the curves.
+    curves: dict[str, dict[str | None, Curve]]
     group_curves: GroupCurves | None
     sequence: tuple[Step, ...]
     candidates: Mapping[str, Terms]  # By model, its terms before any selection.
     compared: dict[tuple[str, str], Comparison]
     diagnostics: DiagnosticExhibits
     sensitivity: dict[str, list[Interval]]  # Every contrast of the leading variables, in order.
-    contrasts: dict[str, Interval]  # On the scale of the link.
+    contrasts: dict[str, dict[Pair | None, Interval]]  # On the scale of the link.
     exact: dict[str, ExactExhibit]
     given: Mapping[str, Terms]  # By exact test.
     power_curves: dict[str, tuple[PowerPoint, ...]]
@@ -100,6 +105,8 @@ def to_json(value: object) -> Json:
     """Infinities become "inf" and "-inf", and what is undefined becomes null."""
     if is_dataclass(value):
         return {field.name: to_json(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, Mapping) and None in value:  # By outcome, of a response that has just one.
+        return to_json(value[None])
     if isinstance(value, Mapping):
         return {str(key): to_json(item) for key, item in value.items()}
     if isinstance(value, tuple | list):

@@ -1,4 +1,4 @@
-"""What a change in the linear predictor means under each link."""
+"""What a change in the linear predictor means under each link, or in each family."""
 
 from dataclasses import dataclass
 
@@ -20,4 +20,10 @@ SCALES = {
     "cloglog": Scale("rate ratio", True),  # Of the rates -log(1 - p): a ratio of hazards.
     "identity": Scale("difference", False),
     "probit": Scale("difference", False),
+    "multinomial": Scale("odds ratio", True),
+    "ordinal": Scale("odds ratio", True),
+    "poisson": Scale("rate ratio", True),
+    "rate": Scale("rate ratio", True),
+    "linear": Scale("difference", False),
+    "linear_probability": Scale("difference", False),
 }

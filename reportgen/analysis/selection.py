@@ -83,18 +83,6 @@ def select(full: Formula, rule: Rule, design: Design, inference: Inference) -> t
     return search.formula(chosen), Selection(rule.method, rule.by, full.terms.text, kept, numbered)
 
 
-def information_criterion(loglik: float, rank: int, by: str, subjects: int) -> float:
-    return (math.log(subjects) if by == "bic" else 2) * rank - 2 * loglik
-
-
-def criteria(formula: Formula, loglik: float, rank: int, subjects: int) -> tuple[float, float]:
-    """AIC and BIC. A penalised fit has neither."""
-    height = math.nan if formula.method.is_penalized else loglik
-    return information_criterion(height, rank, "aic", subjects), information_criterion(
-        height, rank, "bic", subjects
-    )
-
-
 @dataclass
 class Search:
     full: Formula
@@ -177,12 +165,10 @@ class Search:
         return [chosen for _, chosen in best]
 
     def describe(self, chosen: Chosen, before: Chosen | None) -> Stop:
-        summit, subjects = self.summit(chosen), self.design.sample.counts.n
-        aic, bic = criteria(self.full, summit.loglik, summit.rank, subjects)
-        numbers, terms = (
-            (summit.rank, summit.loglik, aic, bic),
-            tuple(map(term_name, self.formula(chosen).terms.terms)),
-        )
+        summit = self.summit(chosen)
+        aic, bic = (self.design.criterion(self.full, summit.loglik, summit.rank, by) for by in ("aic", "bic"))
+        numbers = summit.rank, self.design.loglik(self.full, summit.loglik), aic, bic
+        terms = tuple(map(term_name, self.formula(chosen).terms.terms))
         if before is None or before == chosen:
             return Stop(terms, "subset" if before is None else "start", None, *numbers, None)
         (term,) = chosen ^ before
@@ -231,7 +217,7 @@ class Search:
 
     @property
     def _heights_compare(self) -> bool:
-        return self.inference.errors == "model" and not self.full.method.is_penalized
+        return self.inference.compares_heights(self.full)
 
     @cached_property
     def _ranks_are_known(self) -> bool:
@@ -274,4 +260,4 @@ class Search:
         return self._value(summit.loglik, summit.rank)
 
     def _value(self, loglik: float, rank: int) -> float:
-        return round(information_criterion(loglik, rank, self.rule.by, self.design.sample.counts.n), DIGITS)
+        return round(self.design.criterion(self.full, loglik, rank, self.rule.by), DIGITS)

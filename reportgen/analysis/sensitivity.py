@@ -19,10 +19,10 @@ from reportgen.engine.design import Coding, Factor
 @dataclass(frozen=True)
 class Sensitivity:
     n: int
-    events: int
+    events: int | None
     clusters: int | None
     deviance: float
-    pearson: float | None  # Of rows of events and trials.
+    pearson: float | None  # Of rows of counts.
     df_residual: int
     references: dict[str, str]  # For each factor that has lost its reference level, the new one.
     coefficients: dict[str, Coefficient]
@@ -49,7 +49,8 @@ def refit_on(
         if isinstance(coding := codings.get(name), Factor)
         and sample.variables[name].reference in coding.absent
     }
-    pearson = model.dispersion.estimate * model.dispersion.df if sample.grouped else None
+    has_counts = sample.grouped and not model.formula.family.has_variance
+    pearson = model.dispersion.estimate * model.dispersion.df if has_counts else None
     through = variables.through(model)
     return (
         Sensitivity(

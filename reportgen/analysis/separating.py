@@ -30,12 +30,13 @@ class PureCell:
     conditions: tuple[Condition, ...]
     n: int
     events: int  # All of them, or none.
+    category: str | None  # What counts as the event, of several.
 
 
 @dataclass(frozen=True)
 class Causes:
     coefficients: tuple[str, ...]  # Those with no finite estimate.
-    subjects: int  # Those whose outcome is predicted perfectly.
+    subjects: int  # Those for whom some outcome is certain or impossible.
     cells: tuple[PureCell, ...]
     more_cells: int
     together: tuple[str, ...]  # Predictors that in combination part the subjects who are in no such cell.
@@ -49,38 +50,59 @@ def find_causes(model: Model) -> Causes:
         if not (fit.aliased[index] or fit.is_finite(formula.unit(index)))
     ]
     terms = [term for term in formula.terms.terms if term_name(term) in {column.term for column in unbounded}]
-    separated = [np.isinf(fit.linear_predictor(block)) for block in fit.rows]
-    subjects = sum(block.response[1] @ among for block, among in zip(fit.rows, separated, strict=True))
+    linear = [fit.linear_predictor(block) for block in fit.rows]
+    separated = np.concatenate([np.isinf(each) for each in linear], axis=-1)
+    affected = separated.reshape(-1, separated.shape[-1]).any(axis=0)
 
     # In a conditional fit a cell with one outcome explains nothing: only its sets' other members do.
-    found, unexplained = [], np.concatenate(separated)
-    if not formula.strata:
-        cells, is_separated = join(model.sample.blocks), unexplained.copy()
-        for conditions, members in (one for term in terms for one in _pure_cells(model, term, cells)):
-            if is_separated[members].all() and unexplained[members].any():
+    found, unexplained = [], np.array(affected)
+    if formula.strata:
+        subjects = np.concatenate([block.response[1] for block in fit.rows]) @ affected
+    else:
+        cells = join(model.sample.blocks)
+        subjects, (means, complements, _) = (
+            cells.sizes @ affected,
+            fit.family.means(np.concatenate(linear, axis=-1)),
+        )
+        certain = (means == 0) | (complements == 0)
+        left: Mask = np.asarray(certain & affected)
+        for index, conditions, members in _pure_cells(model, terms, cells):
+            if (certain[index] & affected)[members].all() and left[index, members].any():
+                events, n = map(int, cells.response[[index, -1]][:, members].sum(axis=1))
+                left[slice(None) if events else index, members] = False
                 unexplained[members] = False
-                events, n = map(int, cells.response[:, members].sum(axis=1))
-                found.append(PureCell(conditions, n, events))
-    together = _fewest(model, terms, unexplained) if unexplained.any() else ()
+                found.append(PureCell(conditions, n, events, formula.outcomes[index]))
+    together = _fewest(model, terms, separated & unexplained) if unexplained.any() else ()
     names = tuple(column.name for column in unbounded)
     return Causes(names, int(subjects), tuple(found[:MOST_CELLS]), len(found[MOST_CELLS:]), together)
 
 
-def _pure_cells(model: Model, term: Term, cells: Cells) -> Iterator[tuple[tuple[Condition, ...], Indices]]:
-    """Among the combinations of the term's levels; and within each, beyond a threshold of its one number."""
+def _pure_cells(
+    model: Model, terms: Sequence[Term], cells: Cells
+) -> Iterator[tuple[int, tuple[Condition, ...], Indices]]:
+    """With the outcome that all or none of their subjects have.
+
+    They are among the combinations of a term's levels; and within each, beyond a threshold of its one number.
+    """
     columns, variables = cells.columns, model.sample.variables
-    factors = [name for name in term if variables[name].levels or np.isin(columns[name].values, (0, 1)).all()]
-    numbers = [name for name in term if name not in factors]
-    group, _ = patterns([columns[name] for name in factors], len(cells))
-    for members in np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group))[:-1]):
-        levels = tuple(Condition(name, "==", columns[name].shown(int(members[0]))) for name in factors)
-        events, trials = cells.response[:, members]
-        if events.sum() in (0, trials.sum()):
-            yield levels, members
-        elif len(numbers) == 1 and not spline_df(model.formula.terms.predictors[numbers[0]]):
-            values = columns[numbers[0]].values[members]
-            for condition, beyond in _thresholds(numbers[0], values, events > 0, events < trials):
-                yield (*levels, condition), members[beyond]
+    has, lacks = cells.response[:-1] > 0, (cells.response[:-1] < cells.sizes) | model.formula.family.is_rate
+    for term in terms:
+        factors = [
+            name for name in term if variables[name].levels or np.isin(columns[name].values, (0, 1)).all()
+        ]
+        numbers = [name for name in term if name not in factors]
+        group, _ = patterns([columns[name] for name in factors], len(cells))
+        for members in np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group))[:-1]):
+            levels = tuple(Condition(name, "==", columns[name].shown(int(members[0]))) for name in factors)
+            # An outcome that all have comes first, since it accounts for the lack of the others.
+            for index in np.argsort(lacks[:, members].any(axis=1), kind="stable").tolist():
+                outcomes = has[index, members], lacks[index, members]
+                if not all(map(np.any, outcomes)):
+                    yield index, levels, members
+                elif len(numbers) == 1 and not spline_df(model.formula.terms.predictors[numbers[0]]):
+                    values = columns[numbers[0]].values[members]
+                    for condition, beyond in _thresholds(numbers[0], values, *outcomes):
+                        yield index, (*levels, condition), members[beyond]
 
 
 def _thresholds(name: str, values: Array, *outcomes: Mask) -> Iterator[tuple[Condition, Mask]]:
@@ -105,6 +127,10 @@ def _fewest(model: Model, terms: Sequence[Term], wanted: Mask) -> tuple[str, ...
         )
         rows = select(fit.rows, own)
         separation = find_separation(rows, fit.method, np.ones(len(own), bool))
-        if separation and not np.concatenate(separation.overlapping(rows))[wanted].any():
-            needed.remove(name)
+        if separation:
+            limits = [
+                fit.family.limit(block.linear(np.zeros(len(own))), separation.fate(block)) for block in rows
+            ]
+            if np.isinf(np.concatenate(limits, axis=-1))[wanted].all():
+                needed.remove(name)
     return tuple(needed)

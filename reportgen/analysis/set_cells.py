@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.analysis.judged import Judged, Summary
+from reportgen.analysis.judged import Judged, Summary, one_step
 from reportgen.analysis.models import Model
 from reportgen.arrays import Indices
 from reportgen.engine.blocks import Block, Rows, view
@@ -54,13 +54,12 @@ class SetCells:
         scores, moved = sets.scores, sets.covariances((coefficients @ block.columns).reshape(shape))
         variance = np.where(coefficients @ moved > FLAT, coefficients @ moved, np.inf)
         nothing = np.full(shape[1], np.nan)
-        return Judged(
+        return one_step(
             rows=first_rows[set_numbers(block)],
             sizes=block.response[1].reshape(shape).sum(axis=0),
             fitted=nothing,
-            pearson=coefficients @ scores / np.sqrt(variance),
-            deviance=nothing,
+            residuals=(coefficients @ scores / np.sqrt(variance), nothing),
             leverage=fit.variances(moved) / variance,
-            displacement=fit.variances(scores),
+            score_length=fit.variances(scores),
             scores=scores,
         )

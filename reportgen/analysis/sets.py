@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis.tally import Tally, merge, tally
 from reportgen.arrays import Array, Indices
 from reportgen.engine.blocks import Block, Rows
 from reportgen.engine.conditional import condition
@@ -41,10 +40,6 @@ def fitted_within_sets(fit: Fit, block: Block) -> tuple[Array, Array, Array]:
     events, trials = response = block.response[:SET, real]
     expected = np.maximum([events - residuals, trials - events + residuals], 1e-100)
     return np.log(expected[0] / expected[1]), response, block.response[COPIES, real]
-
-
-def tally_within_sets(fit: Fit) -> Tally:
-    return merge(parallel_map(lambda block: tally(*fitted_within_sets(fit, block)[:2]), fit.finite.rows))
 
 
 def set_scores(fit: Fit) -> tuple[Indices, Array]:

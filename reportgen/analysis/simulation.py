@@ -12,11 +12,10 @@ from reportgen.analysis.models import Model
 from reportgen.analysis.power import Planned, Power, PowerPoint, critical_value, whole_size
 from reportgen.analysis.resampling import distinct_subjects
 from reportgen.arrays import Array
-from reportgen.engine.binomial import Binomial
 from reportgen.engine.blocks import Block, select
 from reportgen.engine.failures import ConvergenceError
 from reportgen.engine.fit import climb, fit_rows
-from reportgen.engine.method import Method
+from reportgen.engine.method import AnyMethod, Method
 from reportgen.engine.objective import likelihood_ratio
 from reportgen.engine.restriction import restrict
 from reportgen.errors import Mistake, listing, suggest
@@ -37,7 +36,7 @@ class _Population:
     cells: Block
     shares: Array
     probabilities: Array
-    method: Method[Binomial]
+    method: AnyMethod
 
     def draw(self, n: int, random: np.random.Generator) -> Block:
         if n < len(self.shares):  # A multinomial draw visits every cell.
@@ -131,8 +130,8 @@ def tested_column(plan: PowerSpec, model: Model) -> int:
 def _population(plan: PowerSpec, model: Model) -> _Population:
     """The other coefficients are fitted again around the stated one, which keeps the share of events."""
     formula = model.formula
-    if formula.strata or not formula.family.is_canonical or not formula.terms.intercept:
-        raise Mistake("a simulation needs a model with the logit link, an intercept and no strata.")
+    if formula.strata or formula.measure != "logit" or not formula.terms.intercept:
+        raise Mistake("a simulation needs a binomial model with the logit link, an intercept and no strata.")
     if model.inference.errors in ("quasi", "cluster"):
         kind = "overdispersed" if model.inference.errors == "quasi" else "clustered"
         raise Mistake(

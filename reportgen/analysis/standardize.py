@@ -1,4 +1,4 @@
-"""Standardised probabilities: the mean, over the sample, of what each subject's would be after a change."""
+"""Standardised probabilities, means and rates: what the sample's would be after a change."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -14,6 +14,7 @@ from reportgen.analysis.models import Model
 from reportgen.analysis.variables import ModelVariables, Setting
 from reportgen.arrays import Array
 from reportgen.data.sample import Cells
+from reportgen.engine.blocks import Block
 from reportgen.parallel import parallel_map
 
 Change = Callable[[Cells], Cells]
@@ -28,25 +29,32 @@ class Average:
     complement: float
     gradient: Array
 
-    @property
-    def probability(self) -> float:
+    def within(self, model: Model) -> float:
         """The log and identity links can take a mean of changed subjects beyond 0 or 1."""
-        return min(max(self.mean, 0.0), 1.0) if min(self.mean, self.complement) > -1e-9 else math.nan
+        low, high = model.formula.family.mean_range
+        return min(max(self.mean, low), high) if low - 1e-9 < self.mean < high + 1e-9 else math.nan
 
-    def risk(self, model: Model) -> Interval:
-        """Its limits are from the logit scale, and so lie within 0 and 1."""
-        if not min(self.mean, self.complement) > TINY:
-            return Interval(self.probability, math.nan, math.nan)
-        logit = _delta(
+    def interval(self, model: Model) -> Interval:
+        """A probability's limits are from the logit scale, and a count's from the log."""
+        low, high = model.formula.family.mean_range
+        if math.isinf(low):
+            return _delta(model, self.mean, self.gradient)
+        if not (min(self.mean, self.complement) > TINY and math.isfinite(self.mean)):
+            return Interval(self.within(model), math.nan, math.nan)
+        found = _delta(
             model, math.log(self.mean / self.complement), self.gradient / self.mean / self.complement
         )
-        return Interval(*expit([logit.estimate, logit.lower, logit.upper]).tolist())
+        return (
+            found.exponentiated()
+            if math.isinf(high)
+            else Interval(*expit(list(vars(found).values())).tolist())
+        )
 
     def minus(self, other: "Average", model: Model) -> Interval:
         return _delta(model, self.mean - other.mean, self.gradient - other.gradient)
 
     def log_ratio(self, other: "Average", model: Model) -> Interval:
-        if not min(self.mean, other.mean) > TINY:
+        if not TINY < min(self.mean, other.mean) <= max(self.mean, other.mean) < math.inf:
             with np.errstate(divide="ignore", invalid="ignore"):
                 return Interval(float(np.log(self.mean) - np.log(other.mean)), math.nan, math.nan)
         gradient = self.gradient / self.mean - other.gradient / other.mean
@@ -57,45 +65,71 @@ def set_to(variables: ModelVariables, setting: Setting, follow: bool = True) -> 
     return lambda cells: variables.changed(cells, setting, follow)
 
 
-def averages(variables: ModelVariables, blocks: Sequence[Cells], changes: Sequence[Change]) -> list[Average]:
-    """All in one pass, which rewrites only the columns that each change moves."""
-    formula, fit = variables.model.formula, variables.model.fit
+def cumulate(categories: Sequence[Average]) -> list[Average]:
+    """Of being in each category or a lower one; the last is certain, and left out."""
+    means, gradients = (
+        [one.mean for one in categories],
+        np.cumsum([one.gradient for one in categories], axis=0),
+    )
+    return [Average(sum(means[:cut]), sum(means[cut:]), gradients[cut - 1]) for cut in range(1, len(means))]
 
-    def of_block(cells: Cells) -> Array:
-        matrix, trials = design_matrix(formula.columns, cells), cells.response[1]
-        sums = np.full((len(changes), 2 + len(matrix)), np.nan)
-        for row, change in zip(sums, changes, strict=True):
+
+def totals(model: Model, block: Block) -> Array:
+    """By outcome, summed over the subjects: the mean, its complement, and then its gradient."""
+    sizes = block.response[-1]
+    means, complements, slopes = model.formula.family.means(model.fit.linear_predictor(block))
+    with np.errstate(invalid="ignore"):
+        gradients = [block.gradient(sizes * slope) for slope in slopes]
+    return np.column_stack([means @ sizes, complements @ sizes, gradients])
+
+
+def averages(
+    variables: ModelVariables, blocks: Sequence[Cells], changes: Sequence[Change]
+) -> list[list[Average]]:
+    """By change and outcome. All in one pass, which rewrites only the columns that each change moves."""
+    formula = variables.model.formula
+
+    def of_block(cells: Cells) -> tuple[Array, Array]:
+        matrix, exposures = design_matrix(formula.regressors, cells), np.ones(len(changes))
+        sums = np.full((len(changes), len(formula.outcomes), 2 + len(formula.columns)), np.nan)
+        for position, change in enumerate(changes):
             changed = change(cells)
             moved = {name for name, column in changed.columns.items() if column is not cells.columns[name]}
             own = [
                 index
-                for index, column in enumerate(formula.columns)
+                for index, column in enumerate(formula.regressors)
                 if not moved.isdisjoint(dict(column.parts))
             ]
             with np.errstate(invalid="ignore"):
-                values = design_matrix([formula.columns[index] for index in own], changed)
+                values = design_matrix([formula.regressors[index] for index in own], changed)
             block = formula.with_matrix(changed, matrix)
             if np.isfinite(values).all() and np.isfinite(block.offset).all():
                 before, matrix[own] = matrix[own], values
-                probability, complement, slope = formula.family.link.inverse(fit.linear_predictor(block))
-                row[:2], row[2:] = (trials @ probability, trials @ complement), matrix @ (trials * slope)
+                sums[position], exposures[position] = (
+                    totals(variables.model, block),
+                    formula.exposure(changed).sum(),
+                )
                 matrix[own] = before
-        return sums
+        return sums, exposures
 
-    means = np.sum(parallel_map(of_block, blocks), axis=0) / variables.sample.counts.n
+    sums, exposures = (np.sum(parts, axis=0) for parts in zip(*parallel_map(of_block, blocks), strict=True))
+    return [as_averages(each) for each in sums / exposures[:, None, None]]
+
+
+def as_averages(means: Array) -> list[Average]:
     return [Average(float(row[0]), float(row[1]), row[2:]) for row in means]
 
 
 def is_determined(effect: Effect, variables: ModelVariables) -> bool:
     """Whether the data fix every subject's probability at each of the variable's values."""
-    name, fit = effect.variable, variables.model.fit
+    name, formula, fit = effect.variable, variables.model.formula, variables.model.fit
     estimable = all(contrast.estimable for contrast in effect.contrasts) and not effect.omitted_strata
     if fit.aliased.any() and not estimable:
         return False
     return not effect.separates or (
         effect.shape == "levels"
         and all(
-            fit.determines(variables.matrix(cells, {name: level}, follow=True))
+            fit.determines(formula.with_matrix(cells, variables.matrix(cells, {name: level}, follow=True)))
             for level in effect.counts
             for cells in variables.sample.blocks
         )

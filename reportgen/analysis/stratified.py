@@ -50,7 +50,7 @@ def homogeneity(tables: Array, log_odds_ratio: float) -> Homogeneity | None:
     expected = _expected(tables, math.exp(log_odds_ratio))
     excess, variance = (tables - expected)[0, 0], 1 / (1 / expected).sum(axis=(0, 1))
     statistic = max(float((excess**2 / variance).sum() - excess.sum() ** 2 / variance.sum()), 0.0)
-    valid = are_large_enough(int(np.sum(expected < SMALL_COUNT - 1e-6)), 2 * tables.shape[2])
+    valid = are_large_enough(int(np.sum(expected < SMALL_COUNT - 1e-6)), expected.size)
     if not valid:
         with suppress(TooLargeError):
             return None if math.isnan(p := _zelen(tables)) else Homogeneity(statistic, df, p, "zelen")

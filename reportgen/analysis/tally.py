@@ -1,4 +1,4 @@
-"""One table from a value to its events and trials. Blocks' tables merge, and answer many questions."""
+"""One table from a value to its totals and subjects. Blocks' tables merge, and answer many questions."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -18,16 +18,16 @@ class Tally:
     """Values ascend and are distinct. Everything computed from a tally counts subjects, not rows."""
 
     values: Array
-    events: Array
+    totals: Array  # By outcome.
     trials: Array
+
+    @property
+    def events(self) -> Array:
+        return np.asarray(self.totals[0])
 
     @cached_property
     def cumulative(self) -> Array:
         return np.cumsum(self.trials)
-
-    @property
-    def rarer_outcome(self) -> float:
-        return float(min(self.events.sum(), self.trials.sum() - self.events.sum()))
 
     def observed_quantile(self, share: float) -> float:
         """The smallest value with at least this share of the subjects at or below it."""
@@ -83,14 +83,14 @@ def sum_by(groups: Array, values: Array) -> tuple[Array, Array]:
 
 
 def tally(values: Array, response: Array) -> Tally:
-    distinct, (events, trials) = sum_by(values, response)
-    return Tally(distinct, events, trials)
+    distinct, sums = sum_by(values, response)
+    return Tally(distinct, sums[:-1], sums[-1])
 
 
 def merge(tallies: Sequence[Tally]) -> Tally:
     if len(tallies) == 1:
         return tallies[0]
-    response = np.hstack([np.stack([part.events, part.trials]) for part in tallies])
+    response = np.hstack([np.vstack([part.totals, part.trials]) for part in tallies])
     return tally(np.concatenate([part.values for part in tallies]), response)
 
 

@@ -2,24 +2,21 @@
 
 import math
 import zlib
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
+from reportgen.analysis.categories import Linear
 from reportgen.analysis.design import Design, Formula
-from reportgen.analysis.discrimination import area_under_curve
 from reportgen.analysis.fitting import Fitted, Plan, lowest
 from reportgen.analysis.models import Inference
 from reportgen.analysis.resampling import Unit, resampler
 from reportgen.analysis.selection import Search
-from reportgen.analysis.tally import Tally, tally_linear
+from reportgen.analysis.skill import calibration_slope, skill
 from reportgen.arrays import Array
-from reportgen.engine.blocks import Block
+from reportgen.engine.blocks import Block, Rows
 from reportgen.engine.failures import ConvergenceError, InfeasibleError
 from reportgen.engine.fit import Summit, climb, softened
-from reportgen.engine.objective import Likelihood
-from reportgen.engine.solver import maximize
 from reportgen.errors import Mistake
 from reportgen.parallel import tracked_map
 from reportgen.spec.fields import Lowest
@@ -42,13 +39,15 @@ class Validation:
     bootstrap: int
     resampled: Unit
     reselected: bool
-    auc: Corrected
+    auc: Corrected | None
+    explained: Corrected | None  # In its place, for a count or a number.
     calibration_slope: Corrected | None  # None in a case-control study.
 
 
-def validate(spec: Spec, fitted: Fitted, apparent: Tally, count: int) -> Validation:
+def validate(spec: Spec, fitted: Fitted, count: int) -> Validation:
     """Each resample repeats every choice that the data made, and its model is then tried on the sample."""
     model = fitted.models[fitted.final]
+    outcome = model.sample.outcome
     rivals = fitted.plans if isinstance(spec.final, Lowest) else {fitted.final: fitted.plans[fitted.final]}
     unit, draw = resampler(model.sample, model.inference.errors)
     criterion = spec.final.criterion if isinstance(spec.final, Lowest) else "aic"
@@ -59,14 +58,16 @@ def validate(spec: Spec, fitted: Fitted, apparent: Tally, count: int) -> Validat
         # Its own stream, so that neither threads nor other random tasks change a draw.
         sample = draw(np.random.default_rng([spec.seed, zlib.crc32(b"validation"), index]))
         design = Design(sample, model.design.codings)
-        if not 0 < sample.counts.events < sample.counts.n:
+        if not outcome.varies(sample.entries.response):
             return math.nan, math.nan
         try:
             found = {
                 name: _refit(plan, design, model.inference, starts.get(name)) for name, plan in rivals.items()
             }
-            heights = {name: (summit.loglik, summit.rank) for name, (_, summit) in found.items()}
-            formula, summit = found[lowest(criterion, heights, sample.counts.n)]
+            heights = {
+                name: (formula, summit.loglik, summit.rank) for name, (formula, summit) in found.items()
+            }
+            formula, summit = found[lowest(criterion, design, heights)]
             drawn = design.rows(formula)
             if not summit.is_finite:
                 # Where Newton happens to stop on its way to infinity would differ between machines.
@@ -74,11 +75,14 @@ def validate(spec: Spec, fitted: Fitted, apparent: Tally, count: int) -> Validat
         except (ConvergenceError, InfeasibleError):
             return math.nan, math.nan
         whole = model.fit.rows if formula == model.formula else model.design.rows(formula)
-        own, new = (
-            tally_linear(rows, lambda block: block.linear(summit.coefficients)) for rows in (drawn, whole)
-        )
-        slope = _slope(formula, own, own=True) - _slope(formula, new)
-        return area_under_curve(own) - area_under_curve(new), slope
+
+        def linear(block: Block) -> Array:
+            return block.linear(summit.coefficients)
+
+        slope = _slope(formula, drawn, linear, own=True) - _slope(formula, whole, linear)
+        return skill(outcome, formula.family, drawn, linear) - skill(
+            outcome, formula.family, whole, linear
+        ), slope
 
     threads = model.design.is_large(
         max((plan.formula for plan in rivals.values()), key=lambda one: len(one.columns))
@@ -86,14 +90,17 @@ def validate(spec: Spec, fitted: Fitted, apparent: Tally, count: int) -> Validat
     areas, slopes = np.array(tracked_map("Bootstrap", optimism, range(count), threads)).T
     if np.isnan(areas).mean() > 1 - FEWEST_USABLE:
         raise Mistake(
-            "most resamples have one outcome or cannot be fitted. The sample is too small to validate."
+            "most resamples lack an outcome or cannot be fitted. The sample is too small to validate."
         )
-    slope = math.nan if model.fit.separation else _slope(model.formula, apparent, own=True)
+    fit = model.fit
+    slope = math.nan if fit.separation else _slope(model.formula, fit.rows, fit.linear_predictor, own=True)
+    skilled = _corrected(skill(outcome, fit.family, fit.rows, fit.linear_predictor), areas)
     return Validation(
         count,
         unit,
         reselected=len(rivals) > 1 or any(plan.rule for plan in rivals.values()),
-        auc=_corrected(area_under_curve(apparent), areas),
+        auc=None if outcome.is_amount else skilled,
+        explained=skilled if outcome.is_amount else None,
         calibration_slope=_corrected(slope, slopes) if spec.has_risks(fitted.final) else None,
     )
 
@@ -106,23 +113,13 @@ def _refit(plan: Plan, design: Design, inference: Inference, start: Array | None
     return search.formula(chosen), search.summit(chosen)
 
 
-def _slope(formula: Formula, scored: Tally, own: bool = False) -> float:
-    """Of outcomes on the linear predictor (Cox 1958). On a model's `own` data, its score makes that 1."""
-    if len(scored.values) < 2:
+def _slope(formula: Formula, rows: Rows, linear: Linear, own: bool = False) -> float:
+    """On a model's `own` data, its score makes that 1."""
+    if not any(column.parts for column in formula.regressors):
         return math.nan
-    if own and formula.terms.intercept and not (formula.offset or formula.method.is_penalized):
+    if own and formula.terms.intercept and not formula.method.is_penalized:
         return 1.0
-    columns = np.stack([np.ones(len(scored.values)), scored.values])
-    block = Block(columns, np.stack([scored.events, scored.trials]))
-    with suppress(ConvergenceError):
-        optimum = maximize(
-            Likelihood([block], formula.family, np.abs(columns).max(axis=1)),
-            np.array([0.0, 1.0]),
-            tolerance=1e-4,
-        )
-        if optimum.is_finite:
-            return float(optimum.coefficients[1])
-    return math.nan
+    return calibration_slope(formula.family, rows, linear)
 
 
 def _corrected(apparent: float, optimisms: Array) -> Corrected:

@@ -4,7 +4,7 @@
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -15,7 +15,8 @@ from reportgen.analysis.tally import Tally, tally_variable
 from reportgen.arrays import Array, Mask
 from reportgen.data.sample import Cells, Sample
 from reportgen.engine.basis import is_orthogonal
-from reportgen.engine.design import Factor
+from reportgen.engine.design import DesignColumn, Factor
+from reportgen.engine.family import Pair
 from reportgen.errors import Mistake
 from reportgen.language.expressions import Expression
 from reportgen.language.terms import spline_df
@@ -64,8 +65,13 @@ class ModelVariables:
         return sorted(quartiles if len(quartiles) > 1 else {*quartiles, values[0], values[-1]})
 
     def columns_of(self, name: str) -> list[int]:
+        return self._among(self.model.formula.columns, name)
+
+    def regressors_of(self, name: str) -> list[int]:
+        return self._among(self.model.formula.regressors, name)
+
+    def _among(self, columns: Sequence[DesignColumn], name: str) -> list[int]:
         predictors = set(self.predictors_of(name))
-        columns = self.model.formula.columns
         return [
             index for index, column in enumerate(columns) if predictors & {part for part, _ in column.parts}
         ]
@@ -95,11 +101,22 @@ class ModelVariables:
     def is_left_out(self, name: str) -> bool:
         return bool(self.model.fit.aliased[self.columns_of(name)].all())
 
-    def absent_columns(self) -> Mask:
-        """The columns of variables that are wholly aliased, and so not in the fitted model at all."""
-        absent = np.zeros(len(self.model.formula.columns), bool)
+    def is_matched(self, name: str) -> bool:
+        """Whether a conditional fit's sets each have one value of it, as a chooser has one income."""
+        formula, entries = self.model.formula, self.sample.entries
+        if not formula.strata:
+            return False
+        sets, values = formula.sets(entries).astype(np.intp), entries.columns[name].values
+        return bool((values == values[np.unique(sets, return_index=True)[1]][sets]).all())
+
+    def absent_regressors(self) -> Mask:
+        return self._absent(self.model.formula.regressors)
+
+    def _absent(self, columns: Sequence[DesignColumn]) -> Mask:
+        """Those of variables that are wholly aliased, and so not in the fitted model at all."""
+        absent = np.zeros(len(columns), bool)
         for name in filter(self.is_left_out, self.names):
-            absent[self.columns_of(name)] = True
+            absent[self._among(columns, name)] = True
         return absent
 
     def tally(self, name: str) -> Tally:
@@ -110,7 +127,7 @@ class ModelVariables:
     def matrix(self, cells: Cells, setting: Setting, follow: bool = False) -> Array:
         """The design of these cells, had they the setting's values. Not finite where a term is undefined."""
         with np.errstate(invalid="ignore"):
-            return design_matrix(self.model.formula.columns, self.changed(cells, setting, follow))
+            return design_matrix(self.model.formula.regressors, self.changed(cells, setting, follow))
 
     def changed(self, cells: Cells, setting: Mapping[str, float | Array], follow: bool) -> Cells:
         """The model's predictors and offset at the setting. Those it leaves alone are the cells' own objects.
@@ -135,14 +152,29 @@ class ModelVariables:
 
         return replace(cells, columns={name: current(name) for name in filter(None, [*self.inputs, offset])})
 
-    def contrast(self, start: Setting, change: Setting, follow: bool = False) -> Array | None:
-        """The combination of coefficients that a change from a setting makes, if the data can estimate it."""
-        if not all(self._has_level(name, value) for name, value in (*start.items(), *change.items())):
+    def contrast(
+        self,
+        start: Setting,
+        change: Setting,
+        pair: Pair | None = None,
+        against: Setting | None = None,
+        follow: bool = False,
+    ) -> Array | None:
+        """The combination of coefficients that a change from a setting makes, if the data can estimate it.
+
+        With `against`, it is less what the same change makes at those other values.
+        """
+        if not all(self._has_level(*item) for one in (start, change, against or {}) for item in one.items()):
             return None
         cell = self.sample.blocks[0][:1]
-        combination: Array = (
-            self.matrix(cell, {**start, **change}, follow) - self.matrix(cell, start, follow)
-        )[:, 0]
+
+        def moved(start: Setting) -> Array:
+            return (self.matrix(cell, {**start, **change}, follow) - self.matrix(cell, start, follow))[:, 0]
+
+        difference = moved(start) - moved({**start, **against}) if against else moved(start)
+        if not np.isfinite(difference).all():
+            return None
+        combination = self.model.formula.family.combination(difference, pair)
         return combination if combination.any() and self.is_estimable(combination) else None
 
     def is_estimable(self, combination: Array) -> bool:
@@ -152,7 +184,7 @@ class ModelVariables:
             return False
         if not fit.aliased.any():
             return True
-        absent = self.absent_columns()
+        absent = self._absent(self.model.formula.columns)
         dependencies = fit.whole.basis.dependencies[:, ~absent[fit.aliased]]
         return not combination[absent].any() and is_orthogonal(combination, dependencies)
 

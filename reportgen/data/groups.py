@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.arrays import Array, Mask
 from reportgen.data.patterns import patterns
-from reportgen.data.sample import CLUSTER, FIT_CELL, set_column
+from reportgen.data.sample import CLUSTER, FIT_CELL, Outcome, set_column
 from reportgen.data.table import Table
 from reportgen.errors import Mistake, Problems
 from reportgen.language.values import Column
@@ -42,7 +42,7 @@ def refuse_counted_sets(strata: str, sets: Array, frequency: Array) -> None:
 
 
 def find_subsets(
-    spec: Spec, document: Document, table: Table, response: Array, problems: Problems
+    spec: Spec, document: Document, table: Table, outcome: Outcome, response: Array, problems: Problems
 ) -> dict[str, Mask]:
     """As in data.where, a row that a missing value leaves undecided is not kept."""
     subsets = {}
@@ -51,11 +51,16 @@ def find_subsets(
             truth = table.evaluate(subset.where).truth()
             table.refuse_undefined(subset.where.text, np.isinf(truth))
             subsets[name] = truth == 1
-            events, subjects = response @ subsets[name]
-            if not subjects:
+            kept = response[:, subsets[name]]
+            if not kept.size:
                 raise Mistake("no row of the sample meets this condition. It names the rows to keep.")
-            if events in (0, subjects):
+            if lost := [one for one, row in zip(outcome.categories, kept, strict=False) if not row.any()]:
                 raise Mistake(
-                    "the rows that meet this condition all have one outcome, and a model needs both."
+                    f'no row that meets this condition has the category "{lost[0]}", so the model would be '
+                    "another. Use data.where, in a spec of its own."
+                )
+            if not outcome.varies(kept):
+                raise Mistake(
+                    "the rows that meet this condition all have one outcome, and a model needs more."
                 )
     return subsets

@@ -10,7 +10,7 @@ from reportgen.arrays import Array, Mask
 from reportgen.data.groups import find_subsets, number_groups, refuse_counted_sets
 from reportgen.data.patterns import collapse, repeats_often
 from reportgen.data.reading import read_table
-from reportgen.data.response import pooled_values, read_response, refuse_one_outcome
+from reportgen.data.response import pooled_values, read_response, settle_outcome
 from reportgen.data.sample import Cells, Counts, Dropped, Sample, set_column
 from reportgen.data.source import Source
 from reportgen.data.table import MAX_MAGNITUDE, Table
@@ -43,9 +43,7 @@ def load_sample(spec: Spec, document: Document, source: Source, exact_cells: boo
             predictors.setdefault(name, Predictor(expression, document.place("exact", test)))
     expressions = [predictor.expression for predictor in predictors.values()]
     conditions = [subset.where for subset in spec.sensitivity.values()]
-    read = read_table(
-        spec, document, source, [*spec.response.expressions.values(), *expressions, *conditions]
-    )
+    read = read_table(spec, document, source, [*spec.response.expressions, *expressions, *conditions])
 
     problems = Problems()
     entered, undecided = _apply_where(spec, document, read)
@@ -53,25 +51,22 @@ def load_sample(spec: Spec, document: Document, source: Source, exact_cells: boo
     table = with_predictors(spec, document, entered, predictors, problems)
     problems.raise_if_any()
 
-    outcome = next(iter(spec.response.expressions.values())).text
-    needed = {outcome: response.counts[0], **{name: table.columns[name].values for name in predictors}}
-    needed |= {
-        name: table.columns[name].values for name in filter(None, [spec.inference.cluster, *spec.strata])
-    }
-    keep, missing, incomplete = _complete_rows(table, needed, response.counts[1], problems)
-    lacking, subjects_lost = int(incomplete.sum()), int(np.nansum(response.counts[1][incomplete]))
+    named = filter(None, [*predictors, spec.inference.cluster, *spec.strata])
+    needed = {spec.response.expressions[0].text: response.values[0]}
+    needed |= {name: table.columns[name].values for name in named}
+    keep, missing, incomplete = _complete_rows(table, needed, response.sizes, problems)
+    lacking, subjects_lost = int(incomplete.sum()), int(np.nansum(response.sizes[incomplete]))
     if not keep.all():
         entered, table, response = entered.keeping(keep), table.keeping(keep), response[keep]
-    events, subjects = map(int, response.counts.sum(axis=1))
     dropped = Dropped(
         len(read) - len(keep) - undecided, lacking + undecided, len(keep) - len(table) - lacking
     )
     if not len(table):
         raise InputError(Problem(document.place("data"), _no_rows_left(dropped, missing)))
-    with problems.at(document.place("response")):
-        refuse_one_outcome(entered, spec.response, events, subjects)
-    variables, columns = fix_variables(spec, document, table, predictors, subjects, problems)
-    subsets = find_subsets(spec, document, entered, response.counts, problems)
+    outcome, totals = settle_outcome(spec, document, entered, response)
+    counts = Counts(len(read), len(table), *outcome.summary(totals), dropped, missing, subjects_lost)
+    variables, columns = fix_variables(spec, document, table, predictors, counts.n, problems)
+    subsets = find_subsets(spec, document, entered, outcome, totals, problems)
     groups = number_groups(spec, document, entered, problems)
     if response.frequency is not None:
         with problems.at(document.place("data", "frequency")):
@@ -79,9 +74,9 @@ def load_sample(spec: Spec, document: Document, source: Source, exact_cells: boo
                 refuse_counted_sets(name, groups[set_column(name)].values, response.frequency)
     problems.raise_if_any()
 
-    grouped = spec.response.event is None
+    grouped = not (spec.response.event or spec.response.category_column)
     sets = {name: groups[name] for name in map(set_column, spec.strata)}
-    cells = Cells({**columns, **sets}, response.counts, table.rows, response.frequency if grouped else None)
+    cells = Cells({**columns, **sets}, totals, table.rows, response.frequency if grouped else None)
     entries = replace(cells, columns={**columns, **groups})
     sources = list(
         ({name: columns[name] for used in modelled.values() for name in used.names} | sets).values()
@@ -89,6 +84,7 @@ def load_sample(spec: Spec, document: Document, source: Source, exact_cells: boo
     if not grouped and (exact_cells or repeats_often(cells, sources)):
         cells = collapse(cells, sources)
     return Sample(
+        outcome=outcome,
         blocks=cells.blocks(),
         entries=entries,
         subsets=subsets,
@@ -98,10 +94,10 @@ def load_sample(spec: Spec, document: Document, source: Source, exact_cells: boo
         predictors=modelled,
         given=given,
         strata={name: read.columns[name] for name in spec.strata},
-        counts=Counts(len(read), len(table), subjects, events, dropped, missing, subjects_lost),
+        counts=counts,
         grouped=grouped,
         entered=len(table) if response.frequency is None else int(response.frequency.sum()),
-        pooled=pooled_values(entered, spec.response, response.counts[0]),
+        pooled=pooled_values(entered, spec.response, totals[0]),
         ids=read.columns[spec.data.id] if spec.data.id else None,
     )
 
@@ -114,7 +110,7 @@ def _expand_terms(
     A "." is every column but the response's (and its sources), the frequency, the id, the cluster and strata.
     """
     data = spec.data
-    reserved = {name for expression in spec.response.expressions.values() for name in expression.names}
+    reserved = {name for expression in spec.response.expressions for name in expression.names}
     for name, expression in reversed(data.derive.items()):
         reserved |= set(expression.names) if name in reserved else set()
     folded = {
@@ -130,14 +126,17 @@ def _expand_terms(
     for name, model in spec.models.items():
         with problems.at(document.place("models", name)):
             found = expand_terms(model.terms, everything)
-            # Each set has an intercept of its own, whatever the terms say.
-            terms[name] = replace(found, intercept=True) if model.strata else found
+            # Each set or cut has an intercept of its own, whatever the terms say.
+            has_own = model.strata or spec.family(name) == "ordinal"
+            terms[name] = replace(found, intercept=True) if has_own else found
     for name, test in spec.exact.items():
         with problems.at(document.place("exact", name, "given")):
             others = [column for column in everything if column.casefold() != test.term.casefold()]
             given[name] = _with_factors(expand_terms(test.given or parse_terms("1"), others), spec.strata)
         with problems.at(document.place("exact", name, "term")):
-            if any(test.term == outcome.text for outcome in spec.response.expressions.values()):
+            if spec.response.kind != "binary":
+                raise Mistake('an exact test needs a response of "event", or "events" and "trials".')
+            if any(test.term == outcome.text for outcome in spec.response.expressions):
                 raise Mistake(f'"{test.term}" is the response. Name the predictor to test against it.')
     problems.raise_if_any()
     return terms, given

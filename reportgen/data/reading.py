@@ -32,6 +32,7 @@ def read_table(spec: Spec, document: Document, source: Source, expressions: Iter
 
     as_text = {name for expression in (*later, *data.derive.values()) for name in expression.spelled_names()}
     as_text |= {name for name, given in spec.variables.items() if given.is_categorical or given.scores}
+    as_text.update(filter(None, [spec.response.category_column]))
     spelled = {column for name, column in matched.items() if name in as_text or name in {data.id, *labels}}
     columns, size = source.read(
         {column: _reading(spec, name, column in spelled) for name, column in matched.items()}
@@ -47,7 +48,7 @@ def read_table(spec: Spec, document: Document, source: Source, expressions: Iter
         with problems.at(document.place("data")):
             if column not in spelled:
                 refuse_stray_text(table, name)
-            if name != data.id and not (spec.variable(name).levels or spec.variable(name).scores):
+            if name != data.id and not (spec.listed_levels(name) or spec.variable(name).scores):
                 refuse_mixed_case(table, name)
     problems.raise_if_any()
 
@@ -62,6 +63,6 @@ def read_table(spec: Spec, document: Document, source: Source, expressions: Iter
 def _reading(spec: Spec, name: str, keep_spelling: bool) -> Reading:
     given = spec.variable(name)
     codes = spec.data.missing.get(name, spec.data.missing.get(EVERY_COLUMN))
-    listed = list(given.levels or given.scores or ())
+    listed = list(spec.listed_levels(name) or given.scores or ())
     equal_values = len({as_number(level) for level in listed}) < len(listed)
     return Reading(codes or (), "NA" in listed or codes == (), keep_spelling, keep_zeros=equal_values)

@@ -1,16 +1,20 @@
-"""The response of each row, as counts of events and trials."""
+"""The response of each row, as the totals of its outcomes and its number of subjects."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.arrays import Array, Mask
+from reportgen.data.categories import count_categories
+from reportgen.data.sample import Outcome
 from reportgen.data.table import Table
-from reportgen.errors import Mistake, Problems, listing
+from reportgen.errors import Mistake, Problems, listing, located
+from reportgen.language.expressions import Expression
 from reportgen.language.syntax import Chain, Name
 from reportgen.language.values import Column, spell
 from reportgen.spec.document import Document
-from reportgen.spec.schema import ResponseSpec, Spec
+from reportgen.spec.response import ResponseSpec
+from reportgen.spec.schema import Spec
 
 MAX_COUNT = 1e12
 
@@ -19,27 +23,55 @@ MAX_COUNT = 1e12
 class Response:
     """NaN where a row's response or frequency is missing."""
 
-    counts: Array  # Events, then trials, both multiplied by any frequency.
+    values: Array  # A row for each of the spec's expressions. A category is its position among the levels.
+    sizes: Array  # The subjects in each row, with any frequency.
     frequency: Array | None
 
     def __getitem__(self, keep: Mask) -> "Response":
-        return Response(self.counts[:, keep], None if self.frequency is None else self.frequency[keep])
+        frequency = None if self.frequency is None else self.frequency[keep]
+        return Response(self.values[:, keep], self.sizes[keep], frequency)
+
+    def totals(self, outcomes: Array) -> Array:
+        """As `Cells` has them, from the outcomes of one copy of each row."""
+        return np.vstack([outcomes if self.frequency is None else outcomes * self.frequency, self.sizes])
 
 
 def read_response(spec: Spec, document: Document, table: Table, problems: Problems) -> Response:
-    counts = np.ones((2, len(table)))
-    for position, (key, expression) in enumerate(spec.response.expressions.items()):
-        with problems.at(document.place("response", key)):
-            column = table.evaluate(expression)
-            counts[position] = column.truth() if key == "event" else _whole(table, expression.text, column)
+    response = spec.response
+    values = np.ones((len(response.expressions), len(table)))
+    for position, expression in enumerate(response.expressions):
+        with problems.at(document.place("response", response.keys[min(position, len(response.keys) - 1)])):
+            values[position] = _values(response, table, expression)
     frequency = None
     if name := spec.data.frequency:
         with problems.at(document.place("data", "frequency")):
             frequency = _whole(table, name, table.columns[name])
-    if spec.response.events and not problems.found:
+    if response.events and not problems.found:
         with problems.at(document.place("response")):
-            _refuse_excess(table, spec.response.events.text, *counts)
-    return Response(counts if frequency is None else counts * frequency, frequency)
+            _refuse_excess(table, response.events.text, *values)
+    sizes = values[1] if response.trials else values.sum(axis=0) if len(values) > 1 else np.ones(len(table))
+    return Response(values, sizes if frequency is None else sizes * frequency, frequency)
+
+
+def settle_outcome(spec: Spec, document: Document, table: Table, response: Response) -> tuple[Outcome, Array]:
+    """Of the rows in the sample: what kind of outcome they have, and their totals of it."""
+    with located(document.place("response")):
+        if spec.response.columns:
+            outcome, counts = count_categories(spec, document, table, response.values)
+            return outcome, response.totals(counts)
+        outcome, totals = Outcome(spec.response.kind), response.totals(response.values[:1])
+        if not outcome.varies(totals):
+            raise Mistake(_why_constant(table, spec.response, *totals.sum(axis=1)))
+        return outcome, totals
+
+
+def _values(response: ResponseSpec, table: Table, expression: Expression) -> Array:
+    column = table.evaluate(expression)
+    if response.category_column:
+        return column.values
+    if response.event:
+        return column.truth()
+    return column.numbers() if response.numeric else _whole(table, expression.text, column)
 
 
 def _whole(table: Table, name: str, column: Column) -> Array:
@@ -70,18 +102,17 @@ def _refuse_excess(table: Table, name: str, events: Array, trials: Array) -> Non
     )
 
 
-def refuse_one_outcome(table: Table, response: ResponseSpec, events: int, subjects: int) -> None:
-    if 0 < events < subjects:
-        return
-    expression = next(iter(response.expressions.values()))
+def _why_constant(table: Table, response: ResponseSpec, total: float, subjects: float) -> str:
+    expression = response.expressions[0]
+    if response.kind != "binary":
+        return f"{expression.text} is {total / subjects:g} for every subject, which leaves nothing to model."
     values = "".join(
         f" In the sample, {name} holds {listing(table.columns[name].with_levels().used().levels or ())}."
         for name in expression.names
     )
-    which = "every one" if events else "none"
-    raise Mistake(
-        f"{which} of the {subjects:,} subjects has the event ({expression.text}), "
-        f"and a model needs both outcomes.{values}"
+    return (
+        f"{'every one' if total else 'none'} of the {subjects:,.0f} subjects has the event "
+        f"({expression.text}), and a model needs both outcomes.{values}"
     )
 
 

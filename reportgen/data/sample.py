@@ -1,5 +1,6 @@
 """The one sample that all of a study's models share."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -9,6 +10,7 @@ from reportgen.arrays import BLOCK_ROWS, Array, Indices, Mask
 from reportgen.language.expressions import Expression
 from reportgen.language.terms import Terms
 from reportgen.language.values import Column
+from reportgen.spec.response import Kind
 
 # Columns that number the groups of rows. The data's own names are trimmed, so none can start with a space.
 CLUSTER, FIT_CELL = " cluster", " cell"
@@ -33,10 +35,10 @@ class Variable:
 
 @dataclass(frozen=True)
 class Cells:
-    """A block of cells: the rows as entered for events and trials, else the distinct covariate patterns."""
+    """A block of cells: the distinct covariate patterns of subjects' events or categories, else the rows."""
 
     columns: Mapping[str, Column]
-    response: Array  # Events, then trials; both count subjects.
+    response: Array  # The total of each outcome, and last the number of subjects.
     rows: Indices  # Each cell's first row in the data, from zero.
     copies: Array | None = None  # Of grouped rows with a frequency: how many rows each stands for.
 
@@ -52,14 +54,24 @@ class Cells:
         )
 
     @property
+    def sizes(self) -> Array:
+        return np.asarray(self.response[-1])
+
+    @property
     def multiplicity(self) -> Array:
         """The copies, or one each where there is no frequency."""
         return np.ones(len(self)) if self.copies is None else self.copies
 
     def blocks(self) -> list["Cells"]:
-        if len(self) <= BLOCK_ROWS:
+        rows = BLOCK_ROWS // freedom(self.response)
+        if len(self) <= rows:
             return [self]
-        return [self[start : start + BLOCK_ROWS] for start in range(0, len(self), BLOCK_ROWS)]
+        return [self[start : start + rows] for start in range(0, len(self), rows)]
+
+
+def freedom(response: Array) -> int:
+    """The degrees of freedom of one cell: one less than any categories."""
+    return max(len(response) - 2, 1)
 
 
 def join(parts: Sequence[Cells]) -> Cells:
@@ -85,14 +97,45 @@ class Counts:
     rows_read: int
     rows_used: int
     n: int
-    events: int
+    events: int | None  # Subjects with the event, or the sum of a count.
+    mean: float
+    categories: dict[str, int]
     dropped: Dropped
     missing: dict[str, int]  # Rows that lack each variable; one row may lack several.
     subjects_missing: int  # In the incomplete rows, as far as their counts are known.
 
 
 @dataclass(frozen=True)
+class Outcome:
+    kind: Kind
+    categories: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+    baseline: int = 0
+
+    @property
+    def is_amount(self) -> bool:
+        """Whether each subject has a number, which a merged row would lose."""
+        return self.kind in ("count", "numeric")
+
+    def summary(self, response: Array) -> tuple[int, int | None, float, dict[str, int]]:
+        """As `Counts` has it, from `n` to `categories`."""
+        *totals, n = response.sum(axis=1).tolist()
+        if self.categories:
+            return int(n), None, math.nan, dict(zip(self.categories, map(int, totals), strict=True))
+        return int(n), None if self.kind == "numeric" else int(totals[0]), totals[0] / n, {}
+
+    def varies(self, response: Array) -> bool:
+        """Whether a model can be fitted to these subjects."""
+        totals = response.sum(axis=1)
+        if self.kind == "numeric":
+            values = response[0] / response[1]
+            return bool(np.ptp(values) > 1e-15 * np.abs(values).max())
+        return bool(totals.all() and (self.kind != "binary" or totals[0] < totals[1]))
+
+
+@dataclass(frozen=True)
 class Sample:
+    outcome: Outcome
     blocks: Sequence[Cells]
     entries: Cells  # The rows as entered, with CLUSTER, FIT_CELL and sets where the spec asks for them.
     subsets: Mapping[str, Mask]  # The entries that each sensitivity analysis keeps.
@@ -103,7 +146,7 @@ class Sample:
     given: Mapping[str, Terms]  # By exact test.
     strata: Mapping[str, Column]  # By name, in all the rows that were read; they name the sets.
     counts: Counts
-    grouped: bool
+    grouped: bool  # Whether the cells are the rows as entered.
     entered: int  # Rows as entered, a row with a frequency counting as that many.
     pooled: tuple[str, ...]  # The response's values that count as no event, if there are several.
     ids: Column | None
@@ -115,8 +158,8 @@ class Sample:
 
     def of(self, entries: Cells) -> "Sample":
         """Other rows of the same variables: a subset, or a resample."""
-        events, subjects = map(int, entries.response.sum(axis=1))
-        counts = replace(self.counts, n=subjects, events=events)
+        subjects, events, mean, categories = self.outcome.summary(entries.response)
+        counts = replace(self.counts, n=subjects, events=events, mean=mean, categories=categories)
         return replace(
             self,
             blocks=entries.blocks(),

@@ -1,7 +1,7 @@
 """Fixing each predictor's type, levels and reference from the spec and the rows in the sample."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from reportgen.data.sample import Variable
@@ -76,7 +76,7 @@ def fix_variables(
 
 def _scored(table: Table, name: str, scores: Mapping[str, float]) -> Column:
     column = table.columns[name].with_levels()
-    matched = _match_levels(table, name, column, scores, "scores")
+    matched = match_levels(table, name, column, scores, "scores")
     return Column(
         column.look_up(
             [scores[matched[level]] if level in matched else math.nan for level in column.levels or ()]
@@ -100,12 +100,18 @@ def _fix_variable(spec: Spec, table: Table, name: str, expression: Expression) -
         column = column.used()
     labels = {level: level for level in column.levels or ()}
     if given.levels:
-        matched = _match_levels(table, name, column, given.levels, "levels")
+        matched = match_levels(table, name, column, given.levels, "levels")
         labels = {level: given.levels[key] for level, key in matched.items()}
     logical = column.kind == "logical" and list(labels) == ["false", "true"]
     column = column.relevel(list(labels))
     variable = Variable(
-        name, tuple(labels), tuple(labels.values()), _reference(given, column), logical, definition, origin
+        name,
+        tuple(labels),
+        tuple(labels.values()),
+        find_reference(given.reference, given.levels or {}, column.levels or ()),
+        logical,
+        definition,
+        origin,
     )
     return variable, column
 
@@ -144,7 +150,7 @@ def _is_numeric(table: Table, name: str, given: VariableSpec) -> bool:
     return not any(math.isnan(as_number(level)) for level in column.levels or ())
 
 
-def _match_levels(table: Table, name: str, column: Column, listed: Iterable[str], key: str) -> dict[str, str]:
+def match_levels(table: Table, name: str, column: Column, listed: Iterable[str], key: str) -> dict[str, str]:
     """The spec's spelling of each level that the data hold, in the spec's order."""
     levels = column.levels or ()
     positions = {wanted: find_level(wanted, levels) for wanted in listed}
@@ -165,15 +171,16 @@ def _match_levels(table: Table, name: str, column: Column, listed: Iterable[str]
     return matched
 
 
-def _reference(given: VariableSpec, column: Column) -> int:
-    levels = column.levels or ()
-    position = 0 if given.reference is None else find_level(given.reference, levels)
+def find_reference(
+    wanted: str | None, labels: Mapping[str, str], levels: Sequence[str], role: str = "reference level"
+) -> int:
+    position = 0 if wanted is None else find_level(wanted, levels)
     if position is None:
-        labelled = [level for level, label in (given.levels or {}).items() if label == given.reference]
-        hint = suggest(str(given.reference), levels, "levels")
-        if labelled and labelled[0] != given.reference:
+        labelled = [level for level, label in labels.items() if label == wanted]
+        hint = suggest(str(wanted), levels, "levels")
+        if labelled and labelled[0] != wanted:
             hint = f'A level goes by its value in the data: write "{labelled[0]}".'
-        raise Mistake(f'no row in the sample has the reference level "{given.reference}". {hint}')
+        raise Mistake(f'no row in the sample has the {role} "{wanted}". {hint}')
     return position
 
 

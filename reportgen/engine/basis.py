@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Array, Mask
-from reportgen.engine.blocks import Block, Rows, select, transform
+from reportgen.engine.blocks import Rows, flat, select, transform
 from reportgen.parallel import parallel_map
 
 # Cross-products of unit columns lose as many digits as their smallest eigenvalue has zeros.
@@ -40,7 +40,7 @@ class Basis:
 
 def find_basis(rows: Rows, pilot: Rows | None = None) -> Basis:
     """Cross-products settle the usual case, from the pilot alone if it can; the rest go to QR."""
-    width = len(rows[0].columns)
+    width = rows[0].width
     if any(is_well_conditioned(_cross_products(part)) for part in (pilot, rows) if part):
         return Basis(np.zeros(width, bool), np.eye(width), np.zeros((width, 0)), rotated=False)
 
@@ -56,7 +56,7 @@ def find_basis(rows: Rows, pilot: Rows | None = None) -> Basis:
 
 def triangular_factor(rows: Rows) -> Array:
     """R of the design's QR decomposition, merged from those of its blocks."""
-    return triangle(np.vstack(parallel_map(lambda block: triangle(block.columns.T), rows)))
+    return triangle(np.vstack(parallel_map(lambda block: triangle(flat(block.columns).T), rows)))
 
 
 def triangle(matrix: Array) -> Array:
@@ -86,10 +86,7 @@ def null_space(constraints: Array, reach: Array) -> tuple[Array, Array]:
 
 
 def _cross_products(rows: Rows) -> Array:
-    def of_block(block: Block) -> Array:
-        return block.columns @ block.columns.T
-
-    return np.asarray(sum(parallel_map(of_block, rows)))
+    return np.asarray(sum(parallel_map(lambda block: block.cross_products(), rows)))
 
 
 def is_well_conditioned(products: Array) -> bool:

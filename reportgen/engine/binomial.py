@@ -1,25 +1,34 @@
 """The binomial family. A response is two rows: events, then trials."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import xlogy
 
 from reportgen.arrays import Array, Mask
-from reportgen.engine.links import LINKS, UNBOUNDED, Derivatives, Link
+from reportgen.engine.family import SOFTENING, Family
+from reportgen.engine.links import LOGIT, TINY, UNBOUNDED, Derivatives, Link
 
-SOFTENING = 1e-3
 # A linear predictor this close to a bound is on it, but for rounding.
 TOUCHING = 1e-11
 
 
 @dataclass(frozen=True)
-class Binomial:
+class Binomial(Family):
     """Log-likelihoods are summed over subjects, without binomial coefficients."""
 
-    link: Link = LINKS["logit"]
+    link: Link = LOGIT
     name = "binomial"
+
+    @property
+    def link_name(self) -> str:
+        return self.link.name
+
+    @property
+    def measure(self) -> str:
+        return self.link.name
 
     @property
     def is_canonical(self) -> bool:
@@ -45,7 +54,6 @@ class Binomial:
         return of_event * finite, of_other * finite
 
     def scores(self, linear: Array, response: Array) -> Array:
-        """Each row's: the sum of its subjects'."""
         (events, trials), (of_event, of_other) = response, self.unit_scores(linear)
         return np.asarray(events * of_event + (trials - events) * of_other)
 
@@ -82,13 +90,40 @@ class Binomial:
         """The probability, its complement and its slope. Beyond a bound, they are those at the bound."""
         return self.link.inverse(np.clip(linear, *self.link.bounds) if self.is_bounded else linear)
 
+    def means(self, linear: Array) -> tuple[Array, Array, Array]:
+        probability, complement, slope = self.link.inverse(linear)
+        return probability[None], complement[None], slope[None]
+
+    def linear_of(self, mean: Array) -> Array:
+        return self.link.of(mean)
+
+    def expected(self, linear: Array, response: Array) -> Array:
+        return np.asarray(response[1] * np.stack(self.mean(linear)[:2]))
+
+    def variability(self, linear: Array, response: Array) -> Array:
+        return np.asarray(response[1] * np.multiply(*self.mean(linear)[:2]))
+
+    def likeness(self, linear: Array, response: Array) -> Array:
+        """The score sums, over pairs of subjects, the product of their residuals."""
+        (events, trials), (p, q, _) = response, self.mean(linear)
+        others, pairs, variance = trials - events, trials * (trials - 1), p * q
+        score = (events * q - others * p) ** 2 - events * q**2 - others * p**2
+        third = 4 * pairs * variance**2 * ((q - p) ** 2 + 2 * (trials - 2) * variance)
+        return np.array([score, 2 * pairs * variance**2, third])
+
+    def subjects(self, response: Array) -> Iterator[tuple[Array, Array]]:
+        (events, trials), ones = response, np.ones_like(response)
+        yield ones, events
+        yield ones * [[0], [1]], trials - events
+
+    def effective_size(self, totals: Array) -> float:
+        return float(min(totals[0], totals[1] - totals[0]))
+
     def residuals(self, linear: Array, response: Array) -> tuple[Array, Array]:
-        """Pearson and deviance residuals (Agresti 2007, section 5.2.4); zero where a limit fits exactly."""
         events, trials = response
         others = trials - events
-        tiny = np.finfo(float).tiny ** 0.5
         probability, complement, _ = self.mean(linear)
-        probability, complement = np.maximum(probability, tiny), np.maximum(complement, tiny)
+        probability, complement = np.maximum(probability, TINY), np.maximum(complement, TINY)
         excess = events * complement - others * probability
         half_deviance = xlogy(events, events / (trials * probability)) + xlogy(
             others, others / (trials * complement)

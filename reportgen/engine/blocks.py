@@ -1,7 +1,8 @@
 """Rows of a design, in blocks, and views of them that copy nothing for long."""
 
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar, overload
 
 import numpy as np
@@ -13,26 +14,64 @@ from reportgen.parallel import parallel_map
 PILOT_STRIDE = 17
 PILOT_FROM_BLOCKS = 4
 BLOCKS_PER_PILOT_BLOCK = 4
-CANCELLED = 1e-13
+CANCELLED, CANCELLED_DIFFERENCE = 1e-13, 1e-11
 
 
 @dataclass(frozen=True)
 class Block:
-    """Arrays are stored column by column: their last axis runs over rows."""
+    """Arrays are stored column by column: their last axis runs over rows.
 
-    columns: Array
+    Where a row has several linear predictors, `columns` has a middle axis for them. A family whose columns
+    mostly repeat the design's stores only that, in a subclass that does this arithmetic without the rest.
+    """
+
+    design: Array
     response: Array
     offset: Array | float = 0.0
 
+    @property
+    def columns(self) -> Array:
+        """One for each coefficient."""
+        return self.design
+
+    @property
+    def width(self) -> int:
+        return len(self.design)
+
+    @property
+    def reach(self) -> Array:
+        """Each column's largest magnitude."""
+        columns = flat(self.design)
+        return np.asarray(np.maximum(columns.max(axis=1, initial=0), -columns.min(axis=1, initial=0)))
+
     def linear(self, coefficients: Array) -> Array:
-        linear: Array = np.dot(coefficients, self.columns)
+        linear: Array = np.dot(coefficients, flat(self.design)).reshape(self.design.shape[1:])
         return linear if isinstance(self.offset, float) else linear + self.offset
+
+    def gradient(self, score: Array) -> Array:
+        """Of the coefficients, from that of the linear predictors."""
+        return np.asarray(np.dot(flat(self.design), score.ravel()))
+
+    def gradients(self, score: Array) -> Array:
+        """Each row's part of that."""
+        return self.columns * score if score.ndim == 1 else np.einsum("ijk,jk->ik", self.columns, score)
+
+    def products(self, weights: Array, contrasts: Array | None) -> Array:
+        """Weighted cross-products: of the columns, or of each contrast among a row's linear predictors."""
+        if contrasts is None:
+            return weighted_products(self.design, weights)
+        each = zip(contrasts, weights, strict=True)
+        return np.asarray(sum(weighted_products(one @ self.design, weight) for one, weight in each))
+
+    def cross_products(self) -> Array:
+        columns = flat(self.design)
+        return columns @ columns.T
 
     def with_columns(self, columns: Array) -> "Block":
         return Block(columns, self.response, self.offset)
 
     def with_response(self, response: Array) -> "Block":
-        return Block(self.columns, response, self.offset)
+        return replace(self, response=response)
 
     def where(self, keep: Mask | slice) -> "Block":
         """A copy, so that a few rows do not keep the whole block alive."""
@@ -48,7 +87,18 @@ class Block:
 
     def _each(self, part: Callable[[Array], Array]) -> "Block":
         offset = self.offset if isinstance(self.offset, float) else part(self.offset)
-        return Block(part(self.columns), part(self.response), offset)
+        return replace(self, design=part(self.design), response=part(self.response), offset=offset)
+
+
+def flat(columns: Array) -> Array:
+    """With each linear predictor of a row as a row of its own."""
+    return columns if columns.ndim == 2 else columns.reshape(len(columns), math.prod(columns.shape[1:]))
+
+
+def weighted_products(columns: Array, weight: Array) -> Array:
+    # numpy sees a product with its own transpose, and computes only half of it.
+    weighted = columns * np.sqrt(weight)
+    return np.asarray(np.dot(weighted, weighted.T))
 
 
 Rows = Sequence[Block]
@@ -81,7 +131,11 @@ def view(rows: Sequence[Source], change: Callable[[Source], Block]) -> Rows:
 def select(rows: Rows, columns: Indices) -> Rows:
     leading = np.array_equal(columns, np.arange(len(columns)))
     chosen = slice(len(columns)) if leading else columns  # A slice needs no copy at all.
-    return view(rows, lambda block: block.with_columns(block.columns[chosen]))
+
+    def of_block(block: Block) -> Block:
+        return block if leading and len(columns) == block.width else block.with_columns(block.columns[chosen])
+
+    return view(rows, of_block)
 
 
 def subset(rows: Rows, keep: Sequence[Mask]) -> Rows:
@@ -90,7 +144,7 @@ def subset(rows: Rows, keep: Sequence[Mask]) -> Rows:
 
 def transform(rows: Rows, basis: Array) -> Rows:
     """The design X @ basis."""
-    return view(rows, lambda block: block.with_columns(basis.T @ block.columns))
+    return view(rows, lambda block: block.with_columns(np.tensordot(basis.T, block.columns, 1)))
 
 
 def combine(columns: Array, directions: Array) -> Array:
@@ -101,10 +155,17 @@ def combine(columns: Array, directions: Array) -> Array:
     mixed = (np.count_nonzero(directions, axis=0) != 1) | (directions.sum(axis=0) != 1)
     if mixed.any():
         used = directions[:, mixed].any(axis=1)
-        weights, terms = directions[np.ix_(used, mixed)].T, columns[used]
+        weights, terms = directions[np.ix_(used, mixed)].T, flat(columns[used])
         sums = weights @ terms
-        combined[mixed] = np.where(np.abs(sums) < CANCELLED * (np.abs(weights) @ np.abs(terms)), 0, sums)
+        sums[np.abs(sums) < CANCELLED * (np.abs(weights) @ np.abs(terms))] = 0
+        combined[mixed] = sums.reshape(len(sums), *columns.shape[1:])
     return combined
+
+
+def difference(columns: Array, anchors: Array) -> Array:
+    """Likewise exactly zero where they agree but for rounding."""
+    gaps = columns - anchors
+    return np.where(np.abs(gaps) > CANCELLED_DIFFERENCE * np.abs(anchors), gaps, 0)
 
 
 @dataclass(frozen=True)
@@ -119,8 +180,7 @@ def survey(rows: Rows, may_thin: bool = True) -> Survey:
     large = may_thin and len(rows) >= PILOT_FROM_BLOCKS
 
     def look(block: Block) -> tuple[Array, Block]:
-        reach = np.maximum(block.columns.max(axis=1, initial=0), -block.columns.min(axis=1, initial=0))
-        return reach, block.where(slice(0, None if large else 0, PILOT_STRIDE))
+        return block.reach, block.where(slice(0, None if large else 0, PILOT_STRIDE))
 
     reaches, thinned = zip(*parallel_map(look, rows), strict=True)
     starts = range(0, len(thinned), BLOCKS_PER_PILOT_BLOCK)
@@ -132,8 +192,9 @@ def survey(rows: Rows, may_thin: bool = True) -> Survey:
 
 def join_blocks(rows: Rows) -> Block:
     blocks = list(rows)  # A view makes each block anew whenever it is read.
-    return Block(
-        np.hstack([block.columns for block in blocks]),
-        np.hstack([block.response for block in blocks]),
-        0.0 if isinstance(blocks[0].offset, float) else np.hstack([block.offset for block in blocks]),
+    return replace(
+        blocks[0],
+        design=np.concatenate([block.design for block in blocks], axis=-1),
+        response=np.hstack([block.response for block in blocks]),
+        offset=0.0 if isinstance(blocks[0].offset, float) else np.hstack([block.offset for block in blocks]),
     )

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from reportgen.arrays import Array
 from reportgen.engine.binomial import Binomial
 from reportgen.engine.blocks import Block, Rows
-from reportgen.engine.links import LINKS
+from reportgen.engine.links import LOGIT
 from reportgen.engine.method import Method
 from reportgen.engine.objective import Likelihood, Point
 from reportgen.engine.sets import SET, anchor, arrange, shape_of
@@ -24,7 +24,6 @@ from reportgen.parallel import parallel_map
 
 Complex = NDArray[np.complex128]
 
-LOGIT = LINKS["logit"]
 NEGLIGIBLE_LOG = 45  # Terms below exp(-this) are left out of the Fourier sum.
 IMBALANCE = 0.3
 TINY = 1e-290

@@ -62,7 +62,7 @@ class Cone:
 
         def of_block(block: Block) -> Array:
             units = unit_margins(block, self.method, self.scaling, np.zeros(len(self.scaling)))
-            return units @ self.method.family.escape(block.response)
+            return units @ np.nan_to_num(self.method.family.escape(block.response))
 
         return np.asarray(sum(parallel_map(of_block, self.rows)))
 

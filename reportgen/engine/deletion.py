@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from reportgen.arrays import Array
 from reportgen.engine.basis import is_orthogonal
-from reportgen.engine.blocks import Rows, subset
+from reportgen.engine.blocks import Rows
 from reportgen.engine.failures import ConvergenceError
 from reportgen.engine.fit import STEPS_BEFORE_DOUBT, Fit, fit_rows
 from reportgen.engine.restriction import borrow
@@ -18,7 +18,7 @@ MOST_LEVERAGE = 0.5
 def estimates_without(fit: Fit, rows: Rows, leverage: float, combinations: Array) -> list[float]:
     """Of combinations that are finite in the fit. NaN for one that the remaining rows cannot estimate."""
     if leverage < MOST_LEVERAGE:
-        overlap = subset(rows, fit.separation.overlapping(rows)) if fit.separation else rows
+        overlap = fit.separation.overlap(rows) if fit.separation else rows
         likelihood = fit.method.likelihood(
             fit.finite.basis.apply(fit.method.arranged(overlap)), fit.finite.likelihood.reach
         )

@@ -44,6 +44,12 @@ class DesignColumn:
     name: str
     term: str
     parts: frozenset[tuple[str, Part]]
+    equation: int | None = None  # Of a coefficient that belongs to one category or cut.
+
+    @property
+    def key(self) -> object:
+        """The same for this coefficient in any model."""
+        return self.parts, self.equation
 
 
 def code_terms(terms: Terms, codings: Mapping[str, Coding]) -> tuple[DesignColumn, ...]:

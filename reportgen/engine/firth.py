@@ -14,9 +14,9 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.engine.basis import SMALLEST_EIGENVALUE, is_well_conditioned, triangular_factor
 from reportgen.engine.binomial import Binomial
-from reportgen.engine.blocks import Block, Rows, view
+from reportgen.engine.blocks import Block, Rows, view, weighted_products
 from reportgen.engine.method import Method
-from reportgen.engine.objective import Likelihood, Point, weighted_products
+from reportgen.engine.objective import Likelihood, Point
 from reportgen.parallel import parallel_map
 
 # The spread costs rows x columns^3, and only hastens convergence. It is left out where that is too much,

@@ -10,7 +10,7 @@ import numpy as np
 
 from reportgen.arrays import Array, Mask
 from reportgen.engine.basis import NEGLIGIBLE, Basis, find_basis, is_orthogonal
-from reportgen.engine.blocks import PILOT_STRIDE, Block, Rows, combine, subset, survey
+from reportgen.engine.blocks import PILOT_STRIDE, Block, Rows, combine, flat, survey
 from reportgen.engine.cone import Cone, even_scaling
 from reportgen.engine.failures import ConvergenceError, InfeasibleError
 from reportgen.engine.family import Family
@@ -58,11 +58,11 @@ class Fit:
     @property
     def supremum(self) -> float:
         """Of what was maximised, with any penalty."""
-        return min(self.optimum.value, 0.0) if self.separation else self.optimum.value
+        return self.optimum.value
 
     @cached_property
     def loglik(self) -> float:
-        """At the estimates, without any penalty."""
+        """At the estimates: without any penalty, and with the family's own constants left out."""
         if not self.method.is_penalized:
             return self.supremum
         return Likelihood(self.rows, self.family, self.whole.reach).at(self.finite_coefficients, False).value
@@ -88,9 +88,13 @@ class Fit:
 
     @cached_property
     def covariance(self) -> Array:
-        """Of the working coordinates, from the expected information; on a boundary, from the observed."""
+        """Of the working coordinates. On a boundary the expected information is infinite."""
         if (self.family.is_canonical and not self.method.is_penalized) or self.on_boundary:
             return self.optimum.covariance
+        return self.expected_covariance
+
+    @cached_property
+    def expected_covariance(self) -> Array:
         likelihood = self.finite.likelihood
         return invert(likelihood.information(self.optimum.coefficients), None, likelihood.reach)[0]
 
@@ -103,7 +107,7 @@ class Fit:
 
     def variances(self, columns: Array) -> Array:
         """Of each row's linear predictor, under the model."""
-        basis = self.finite.basis
+        basis, columns = self.finite.basis, flat(columns)
         working = basis.matrix.T @ columns if basis.rotated or basis.aliased.any() else columns
         return np.asarray(np.einsum("ij,ij->j", self.covariance @ working, working))
 
@@ -136,9 +140,9 @@ class Fit:
         """Only the separated rows constrain the open directions, so this is far smaller than the design."""
 
         def separated(block: Block) -> Block:
-            part = (
-                block if self.method.is_conditional else block.where(np.isinf(self.linear_predictor(block)))
-            )
+            part = self.family.compared(block)
+            if self.separation and not self.method.is_conditional:
+                part = part.where(self.separation.fate(block) != 0)
             return Block(combine(part.columns, self.open_directions), part.response)
 
         rows = parallel_map(separated, self.rows)
@@ -179,19 +183,16 @@ class Fit:
             return 0.0 if held else value
         return self._cone.limit(combine(combination[:, None], self.open_directions)[:, 0])
 
-    def determines(self, columns: Array) -> bool:
+    def determines(self, block: Block) -> bool:
         """Whether each of these rows has one limit under separation. Too many kinds of row are not tried."""
-        kinds = np.unique(combine(columns, self.open_directions), axis=1).T
+        kinds = np.unique(combine(self.family.compared(block).columns, self.open_directions), axis=1).T
         return len(kinds) <= MOST_LIMITS and not any(
             math.isnan(self._cone.limit(kind)) for kind in kinds if kind.any()
         )
 
     def linear_predictor(self, block: Block) -> Array:
         linear = self.family.snapped(block.linear(self.finite_coefficients))
-        if self.separation is None:
-            return linear
-        fate = self.separation.fate(block)
-        return np.where(fate == 0, linear, np.copysign(np.inf, fate))
+        return self.family.limit(linear, self.separation.fate(block)) if self.separation else linear
 
 
 def fit_rows(
@@ -206,8 +207,8 @@ def fit_rows(
         return Fit(method, whole, whole, optimum, None)
 
     separation = find_separation(whole.rows, method, ~whole.basis.aliased)
-    finite = pose(subset(whole.rows, separation.overlapping(whole.rows)), method) if separation else whole
-    optimum = _quick_climb(finite, None) or maximize(finite.likelihood, np.zeros(finite.basis.rank))
+    finite = pose(separation.overlap(whole.rows), method) if separation else whole
+    optimum = _quick_climb(finite, None) or maximize(finite.likelihood, finite.likelihood.origin)
     if math.isinf(optimum.inflation):
         raise ConvergenceError
     return Fit(method, whole, finite, optimum, separation)
@@ -260,9 +261,8 @@ def pose(rows: Rows, method: AnyMethod) -> Problem:
     basis = find_basis(rows, seen.pilot)
     working = basis.apply(rows)
     reach = survey(working).reach if basis.rotated else seen.reach[~basis.aliased]
-    return Problem(
-        rows, basis, method.likelihood(working, reach), seen.pilot and basis.apply(seen.pilot), seen.reach
-    )
+    likelihood = method.likelihood(working, reach / method.family.unit)
+    return Problem(rows, basis, likelihood, seen.pilot and basis.apply(seen.pilot), seen.reach)
 
 
 def softened(rows: Rows, family: Family) -> Rows:
@@ -287,7 +287,7 @@ def _ascend(
 ) -> Optimum:
     """Large data borrow a curvature: that which comes with the start, or else their pilot's."""
     likelihood = problem.likelihood
-    coordinates = np.zeros(problem.basis.rank) if start is None else problem.basis.coordinates(start)
+    coordinates = likelihood.origin if start is None else problem.basis.coordinates(start)
     borrowed = None
     if curvature is not None and len(likelihood.rows) > 1:
         borrowed = problem.basis.matrix.T @ curvature @ problem.basis.matrix

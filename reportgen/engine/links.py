@@ -17,6 +17,7 @@ UNBOUNDED = (-math.inf, math.inf)
 # Under the log link events add no curvature, and Newton needs some. No estimate depends on it.
 LEAST_CURVATURE = 1e-4
 LARGEST_EXPONENT = 200.0
+TINY = 1e-150  # Stands for a fitted count of zero in a denominator.
 
 
 class Link(Protocol):
@@ -147,8 +148,9 @@ class Identity:
         return _sum(_logarithm(linear, events), (logarithm, -inverse, square), events, others, curvature)
 
 
+LOGIT = Logit()
 LINKS: dict[str, Link] = {
-    link.name: link for link in (Logit(), Probit(), ComplementaryLogLog(), Log(), Identity())
+    link.name: link for link in (LOGIT, Probit(), ComplementaryLogLog(), Log(), Identity())
 }
 
 

@@ -1,15 +1,18 @@
 """Functions to maximise: coefficients in; value, gradient and curvature out."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.engine.blocks import Block, Rows
+from reportgen.engine.blocks import Block, Rows, flat, view
 from reportgen.engine.family import Family
 from reportgen.engine.walls import Walls
 from reportgen.parallel import parallel_map
+
+ROWS_FOR_ORIGIN = 100
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,10 @@ class Objective(Protocol):
     def at(self, coefficients: Array, curvature: bool) -> Point: ...
 
     def walls(self, free: Array | None) -> Walls | None:
-        """The bounds on the coefficients, if there are any."""
+        """The bounds on the coefficients, if a maximum can lie on one."""
+
+    def enter(self, start: Array, free: Array | None) -> Array:
+        """A point near an impossible one, within any walls."""
 
 
 @dataclass(frozen=True)
@@ -44,8 +50,8 @@ class Likelihood:
         def of_block(block: Block) -> tuple[float, Array, Array | float]:
             linear = block.linear(coefficients)
             value, score, weight = self.family.derivatives(linear, block.response, curvature)
-            gradient = np.dot(block.columns, score)
-            return value, gradient, 0.0 if weight is None else weighted_products(block.columns, weight)
+            products = 0.0 if weight is None else block.products(weight, self.family.contrasts)
+            return value, block.gradient(score), products
 
         values, gradients, curvatures = zip(*parallel_map(of_block, self.rows), strict=True)
         total = np.asarray(sum(curvatures)) if curvature else None
@@ -53,6 +59,18 @@ class Likelihood:
 
     def walls(self, free: Array | None) -> Walls | None:
         return Walls(self.rows, self.family, self.reach, free) if self.family.is_bounded else None
+
+    def enter(self, start: Array, free: Array | None) -> Array:
+        return Walls(view(self.rows, self.family.walled), self.family, self.reach, free).enter(start)
+
+    @cached_property
+    def origin(self) -> Array:
+        """A start that knows nothing of the predictors. Any intercepts are the leading coefficients."""
+        origin, block = np.zeros(len(self.reach)), self.rows[0]
+        if (level := self.family.level(block)) is not None:
+            leading = flat(block.where(slice(ROWS_FOR_ORIGIN)).columns[: len(level)]).T
+            origin[: len(level)] = np.linalg.lstsq(leading, np.repeat(level, len(leading) // len(level)))[0]
+        return origin
 
     def rivals(self, peak: Array, covariance: Array) -> list[Array]:
         """Starts from which a higher peak might be reached, moving only as `covariance` allows."""
@@ -63,7 +81,7 @@ class Likelihood:
 
         def of_block(block: Block) -> Array:
             weight = self.family.information(block.linear(coefficients), block.response)
-            return weighted_products(block.columns, weight)
+            return block.products(weight, self.family.contrasts)
 
         return np.asarray(sum(parallel_map(of_block, self.rows)))
 
@@ -71,9 +89,3 @@ class Likelihood:
 def likelihood_ratio(larger: float, smaller: float) -> float:
     """From nested models' log-likelihoods. Rounding can leave the larger model a hair below the smaller."""
     return max(0.0, 2 * (larger - smaller))
-
-
-def weighted_products(columns: Array, weight: Array) -> Array:
-    # numpy sees a product with its own transpose, and computes only half of it.
-    weighted = columns * np.sqrt(weight)
-    return np.asarray(np.dot(weighted, weighted.T))

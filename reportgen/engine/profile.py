@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.engine.basis import null_space
-from reportgen.engine.blocks import combine, subset, view
+from reportgen.engine.blocks import combine, view
 from reportgen.engine.failures import ConvergenceError, InfeasibleError
 from reportgen.engine.fit import Fit, pose
 from reportgen.engine.objective import Likelihood
@@ -74,7 +74,7 @@ def _path_from_zero(fit: Fit, combination: Array) -> _Path:
     if stays_separated(fit, combination[None]):
         separation = find_separation(held, fit.method, np.ones(free.shape[1], bool))
     if separation:
-        rows = subset(rows, separation.overlapping(held))
+        rows = separation.overlap(rows, held)
     directions = np.column_stack([free, across])
     problem = pose(
         view(rows, lambda block: block.with_columns(combine(block.columns, directions))), fit.method

@@ -43,12 +43,14 @@ def _restricted_maximum(fit: Fit, working: Array) -> Optimum:
     leverage = fit.optimum.covariance @ working.T
     multipliers = np.linalg.solve(working @ leverage, estimates)
     free, _ = null_space(working, likelihood.reach)
-    # The quadratic approximation is a poor start far from the estimate, where zero is a safe one.
+    # The quadratic approximation is a poor start far from the estimate, where the origin is a safe one.
     guess = fit.optimum.coefficients - leverage @ multipliers
     near = likelihood.at(guess, curvature=False).value > fit.supremum - float(estimates @ multipliers) - 1
-    found = maximize(
-        likelihood, guess if near else 0 * guess, free=free, borrowed=borrow(fit) if near else None
-    )
+    if not near:
+        guess = likelihood.origin - leverage @ np.linalg.solve(
+            working @ leverage, working @ likelihood.origin
+        )
+    found = maximize(likelihood, guess, free=free, borrowed=borrow(fit) if near else None)
     return highest(likelihood, found, free)
 
 

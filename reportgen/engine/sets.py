@@ -5,10 +5,9 @@ import math
 import numpy as np
 
 from reportgen.arrays import BLOCK_ROWS, Array, Indices, Mask
-from reportgen.engine.blocks import Block, Rows, join_blocks
+from reportgen.engine.blocks import Block, Rows, difference, join_blocks
 
 SET, COPIES = 2, 3
-CANCELLED = 1e-11
 
 
 def arrange(rows: Rows) -> Rows:
@@ -78,5 +77,4 @@ def anchor(block: Block, direction: Array) -> Block:
     highest_other = first_by(np.where(has_other, -heights, np.inf))
     lowest_event = first_by(np.where(has_event, heights, np.inf))
     anchors = block.columns[:, np.where(has_event, highest_other, lowest_event)]
-    gaps = block.columns - anchors
-    return block.with_columns(np.where(np.abs(gaps) > CANCELLED * np.abs(anchors), gaps, 0))
+    return block.with_columns(difference(block.columns, anchors))

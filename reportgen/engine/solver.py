@@ -62,6 +62,8 @@ def maximize(
         # Curvature changes without limit near a bound, so none that is borrowed can be trusted.
         start, borrowed = walls.enter(start), None
     point = objective.at(start, curvature=borrowed is None)
+    if point.value == -math.inf and (inside := objective.enter(start, free)) is not start:
+        point, borrowed = objective.at(inside, curvature=True), None
     if point.value == -math.inf:
         raise InfeasibleError
     if borrowed is not None:

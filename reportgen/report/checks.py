@@ -11,7 +11,9 @@ from reportgen.analysis.cautions import (
     FiniteByPenalty,
     Overdispersion,
     Separated,
+    UnequalVariance,
 )
+from reportgen.analysis.dispersion import MATERIAL_DISPERSION, SIGNIFICANCE
 from reportgen.analysis.linearity import Bend
 from reportgen.report import numbers
 from reportgen.report.document import Rich, Table, joined, styled, text_of
@@ -28,9 +30,9 @@ def checks_table(words: Wording, brief: bool = False) -> Table:
     subject, found = words.subject, words.subject.diagnostics
     strained = any(map(subject.has, (FewClusters, FewEvents, Boundary)))
     separated = subject.has(Separated) or subject.has(FiniteByPenalty)
-    lines: list[tuple[str, str, Rich]] = [
-        ("fit", "failed" if subject.has(Overdispersion) else found.fit.verdict, fit_reading(words))
-    ]
+    lines = [_overall(words)]
+    if found.proportional_odds:
+        lines.append(("proportional_odds", found.proportional_odds.verdict, proportional_odds_reading(words)))
     if found.omitted.get("linearity") != "no_line" or found.partition:
         lines.append(("linearity", _worst(_shape_tests(words)), linearity_reading(words)))
     lines.append(
@@ -48,8 +50,8 @@ def checks_table(words: Wording, brief: bool = False) -> Table:
         lines.append(("collinearity", "failed", collinearity_reading(words)))
     if subject.exhibits.leading:
         lines.append(("influence_check", found.deletions.verdict, influence_reading(words)))
-    if "roc" not in found.omitted:
-        lines.append(("prediction", "", auc_reading(words)))
+    if reading := skill_reading(words):
+        lines.append(("prediction", "", reading))
 
     passed, failed = styled(words.word("passed"), "good"), styled(words.word("failed"), "bad")
     rows = [
@@ -59,15 +61,29 @@ def checks_table(words: Wording, brief: bool = False) -> Table:
             reading,
         )
         for key, verdict, reading in lines
-        if not brief or verdict == "failed" or key == "fit"
+        if not brief or verdict == "failed" or key == lines[0][0]
     ]
     columns = [words.column("", "label"), words.column("", "label"), words.column("", "text")]
     return replace(table(columns, rows), ruled=False)
 
 
+def _overall(words: Wording) -> tuple[str, str, Rich]:
+    """The test of fit or, where there is none, of the variance that the intervals rest on."""
+    subject, found = words.subject, words.subject.diagnostics
+    if subject.has(Overdispersion):
+        return "fit", "failed", dispersion_reading(words)
+    if found.variance:
+        allowed = found.variance.verdict == "failed" and not subject.has(UnequalVariance)
+        return "variance_check", "" if allowed else found.variance.verdict, variance_reading(words)
+    if not found.fit.judged_by and found.dispersion and not math.isnan(found.dispersion.p):
+        usual = 1 / MATERIAL_DISPERSION**2 < found.dispersion.estimate <= MATERIAL_DISPERSION
+        return "dispersion", "ok" if usual else "", dispersion_reading(words)
+    return "fit", found.fit.verdict, fit_reading(words)
+
+
 def omission(words: Wording, name: str) -> Rich:
     reason = words.subject.diagnostics.omitted.get(name)
-    return words.say("checks.omitted", name=name, reason=reason) if reason else ()
+    return words.say("checks.omitted", name=name, why=_why(words, reason)) if reason else ()
 
 
 def fit_reading(words: Wording) -> Rich:
@@ -88,13 +104,46 @@ def fit_reading(words: Wording) -> Rich:
 def dispersion_reading(words: Wording) -> Rich:
     if not (found := words.subject.diagnostics.dispersion):
         return omission(words, "dispersion")
-    p = found.score_p if found.is_excessive and math.isnan(found.p) else found.p
+    p = found.score_p if found.excessive and math.isnan(found.p) else found.p
     return words.say(
         "checks.dispersion",
         estimate=numbers.significant(found.estimate),
         df=numbers.count(found.df),
         p=None if math.isnan(p) else words.p_is(p),
-        excessive=found.is_excessive,
+        excessive=found.excessive,
+    )
+
+
+def variance_reading(words: Wording) -> Rich:
+    if not (found := words.subject.diagnostics.variance):
+        return ()
+    return words.say(
+        "checks.variance",
+        verdict=found.verdict,
+        statistic=numbers.fixed(found.statistic, 1),
+        df=found.df,
+        p=words.p_is(found.p),
+        ratio=numbers.significant(found.error_ratio, 2),
+    )
+
+
+def proportional_odds_reading(words: Wording) -> Rich:
+    if not (found := words.subject.diagnostics.proportional_odds):
+        return ()
+    terms = words.terms_by_name(words.model)
+    unequal = sorted((test.p, name) for name, test in found.terms.items() if test.p < SIGNIFICANCE)
+    return words.say(
+        "checks.proportional_odds",
+        verdict=found.verdict,
+        statistic=words.text(
+            "models.statistic_named",
+            f=bool(found.df_denominator),
+            statistic=numbers.fixed(found.statistic, 1),
+        ),
+        df=found.df,
+        p=None if math.isnan(found.p) else words.p_is(found.p),
+        labels=[words.names.term(terms[name]) for _, name in unequal if len(terms) > 1],
+        unbounded=bool(found.unbounded),
     )
 
 
@@ -103,8 +152,8 @@ def linearity_reading(words: Wording, named: bool = False) -> Rich:
     if (verdict := _worst(found)) == "not assessed":
         reason = _obstacle(words, "linearity")
         if named:
-            return words.say("checks.omitted", name="linearity", reason=reason)
-        return words.say("checks.not_assessed", reason=reason)
+            return words.say("checks.omitted", name="linearity", why=_why(words, reason))
+        return words.say("checks.not_assessed", why=_why(words, reason))
     bends = {name: bend for name, bend in found.items() if bend.verdict == verdict}
     return words.say(
         "checks.linearity",
@@ -124,7 +173,7 @@ def sample_size_reading(words: Wording) -> Rich:
     )
     return words.say(
         "checks.sample_size",
-        rarer=numbers.count(size.rarer_outcome),
+        basis=words.text("checks.sample_basis", size=numbers.count(size.rarer_outcome)),
         slopes=size.slopes,
         each=each,
         few=subject.has(FewEvents),
@@ -151,7 +200,7 @@ def influence_reading(words: Wording) -> Rich:
     subject, found = words.subject, words.subject.diagnostics.deletions
     shown = subject.exhibits.diagnostics
     if found.worst is None:
-        return words.say("checks.not_assessed", reason=_obstacle(words, "influence"))
+        return words.say("checks.not_assessed", why=_why(words, _obstacle(words, "influence")))
     index = shown.most_moved
     name, position = shown.watched[index]
     full = subject.effects[name].contrasts[position].change.estimate
@@ -174,11 +223,26 @@ def influence_reading(words: Wording) -> Rich:
     )
 
 
-def auc_reading(words: Wording) -> Rich:
-    roc, validation = words.subject.diagnostics.roc, words.subject.diagnostics.validation
+def skill_reading(words: Wording) -> Rich:
+    found = words.subject.diagnostics
+    roc, validation = found.roc, found.validation
+    if explained := found.explained:
+        return words.say(
+            "checks.explained",
+            share=numbers.percent(round(explained.share, 9)),
+            adjusted=numbers.percent(explained.adjusted),
+            spread=numbers.significant(explained.residual_sd),
+            corrected=validation and validation.explained and numbers.percent(validation.explained.corrected),
+        )
+    if "roc" in found.omitted or math.isnan(roc.auc):
+        return ()
     limits = [] if math.isnan(roc.lower) else [numbers.fixed(limit, 2) for limit in (roc.lower, roc.upper)]
-    corrected = validation and _area(validation.auc.corrected)
+    corrected = validation and validation.auc and _area(validation.auc.corrected)
     return words.say("checks.auc", area=_area(roc.auc), limits=limits, corrected=corrected)
+
+
+def _why(words: Wording, reason: str | None) -> str:
+    return words.text("checks.too_few") if reason == "few_events" else words.text("checks.why", reason=reason)
 
 
 def _obstacle(words: Wording, check: str) -> str | None:

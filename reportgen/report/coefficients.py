@@ -6,17 +6,18 @@ from reportgen.analysis.estimates import TermTest, TestedCoefficient, TestedMode
 from reportgen.engine.design import INTERCEPT
 from reportgen.language.terms import term_name
 from reportgen.report import numbers
-from reportgen.report.document import Paragraph, Rich, Row, Table, plain, styled
+from reportgen.report.document import Paragraph, Rich, Row, Table, joined, plain, styled
 from reportgen.report.names import capitalized, quoted
 from reportgen.report.tables import row, table
 from reportgen.report.wording import Wording
 
-MOST_IN_EQUATION = 10
+MOST_IN_EQUATION = 12
 
 
-def coefficient_table(words: Wording, name: str, model: TestedModel) -> Table | None:
+def coefficient_table(words: Wording, model: TestedModel) -> Table | None:
     """By their names in results.json, on the scale of the link."""
-    profile, risks = words.inference.intervals == "profile", words.subject.spec.has_risks(name)
+    name, profile = words.model, words.is_profiled
+    risks = words.subject.spec.has_risks(name)
     terms = next(step.terms for step in words.subject.exhibits.sequence if step.name == name)
     # With no intercept, a factor's coefficients are intercepts, and as meaningless.
     if not (risks or terms.intercept):
@@ -39,8 +40,10 @@ def coefficient_table(words: Wording, name: str, model: TestedModel) -> Table | 
             limits(value.wald_lower, value.wald_upper),
             words.p(value.wald_p),
         )
-        for label, value in model.coefficients.items()
-        if isinstance(value, TestedCoefficient) and (risks or label != INTERCEPT)
+        for column, (label, value) in zip(
+            words.subject.exhibits.coefficients[name], model.coefficients.items(), strict=True
+        )
+        if isinstance(value, TestedCoefficient) and (risks or column.term != INTERCEPT)
     ]
     columns = [
         words.column("coefficient", "text"),
@@ -53,32 +56,22 @@ def coefficient_table(words: Wording, name: str, model: TestedModel) -> Table | 
     splines = [(spline, list(map(numbers.measured, knots))) for spline, knots in model.knots.items()]
     gaps = any(math.isnan(value.se) for value in model.coefficients.values())
     caption = words.say("estimates.coefficients", model=quoted(name))
-    return (
-        table(
-            columns,
-            rows,
-            caption,
-            words.say(
-                "estimates.coefficients_note",
-                method=model.method,
-                gaps=gaps,
-                link=words.measure_of(name).words,
-                splines=splines,
-            ),
-        )
-        if rows
-        else None
+    note = joined(
+        words.say("estimates.coefficients_note", gaps=gaps, splines=splines),
+        words.say("estimates.coefficient_names"),
     )
+    return table(columns, rows, caption, note) if rows else None
 
 
-def test_table(words: Wording, name: str, model: TestedModel) -> Table | None:
+def test_table(words: Wording, model: TestedModel) -> Table | None:
+    name, all_three = words.model, words.inference.trusts_likelihood and not words.has_variance
     terms = next(step.terms for step in words.subject.exhibits.sequence if step.name == name)
     if not terms.terms:
         return None
 
     def line(label: str | Rich, test: TermTest) -> Row:
         score = None if model.method == "firth" else test.score
-        kinds = (test, test.wald, score) if words.inference.trusts_likelihood else (None, test, None)
+        kinds = (test, test.wald, score) if all_three else (None, test, None)
         cells = [(numbers.fixed(one.statistic, 2), words.p(one.p)) if one else ("", "") for one in kinds]
         return row(label, str(test.df), *(cell for pair in cells for cell in pair))
 
@@ -98,28 +91,26 @@ def test_table(words: Wording, name: str, model: TestedModel) -> Table | None:
         columns,
         rows,
         caption,
-        words.say("estimates.tests_note", method=model.method, gaps=gaps, df=df and numbers.count(df)),
+        words.say("estimates.tests_note", gaps=gaps, df=df and numbers.count(df)),
     )
 
 
-def equation(words: Wording, name: str, model: TestedModel) -> Paragraph | None:
+def equation(words: Wording, model: TestedModel) -> Paragraph | None:
     """Of a short model whose coefficients are all finite."""
-    values = model.coefficients
-    if not words.subject.spec.has_risks(name) or len(values) > MOST_IN_EQUATION or model.knots:
+    subject, values = words.subject, model.coefficients.values()
+    if not subject.spec.has_risks(words.model) or len(values) > MOST_IN_EQUATION or model.knots:
         return None
-    if not all(math.isfinite(value.estimate) for value in values.values()):
+    if not all(math.isfinite(value.estimate) for value in values):
         return None
-    terms = [
-        (
-            value.estimate < 0,
-            numbers.significant(abs(_tidy(value.estimate, value.se)), 4),
-            label != INTERCEPT and label,
+    equations: dict[int | None, list[tuple[bool, str, str]]] = {}
+    for column, value in zip(subject.exhibits.coefficients[words.model], values, strict=True):
+        category = (
+            "" if column.equation is None else f"{subject.exhibits.outcome.categories[column.equation]}: "
         )
-        for label, value in values.items()
-    ]
-    return Paragraph(
-        words.say("estimates.equation", link=words.measure_of(name).words, terms=terms, offset=model.offset)
-    )
+        name = "" if column.term == INTERCEPT else column.name.removeprefix(category)
+        size = numbers.significant(abs(_tidy(value.estimate, value.se)), 4)
+        equations.setdefault(column.equation, []).append((value.estimate < 0, size, name))
+    return Paragraph(words.say("estimates.equation", equations=equations, offset=model.offset))
 
 
 def _tidy(estimate: float, standard_error: float) -> float:

@@ -18,7 +18,7 @@ from reportgen.spec.fields import Lowest
 CLOSE_AIC = 2
 MOST_TERMS_NAMED = 4
 SEPARATED, SELECTED = "†", "‡"
-_KIND = attrgetter("link", "offset", "method", "strata")
+_KIND = attrgetter("family", "link", "offset", "method", "strata")
 
 
 def steps_around_final(words: Wording, most: int) -> Sequence[Step]:
@@ -42,7 +42,7 @@ def deviance_table(words: Wording, steps: Sequence[Step], detailed: bool) -> Tab
             row(
                 step.name if detailed else "",
                 Cell(joined(styled(label, "b") if reported else label, tag)),
-                numbers.fixed(model.deviance, 1),
+                shown_deviance(model.family, model.deviance),
                 numbers.count(model.df_residual),
                 *_test_cells(words, step.change if before else None),
                 numbers.fixed(model.aic, 1),
@@ -53,7 +53,7 @@ def deviance_table(words: Wording, steps: Sequence[Step], detailed: bool) -> Tab
     headings = [
         "deviance",
         "df",
-        "change" if words.inference.errors == "model" else words.statistic,
+        "change" if words.statistic == "chi_square" else words.statistic,
         "df",
         "p",
         "aic",
@@ -67,11 +67,17 @@ def deviance_table(words: Wording, steps: Sequence[Step], detailed: bool) -> Tab
         unnested=any(step.change and step.change.df is None for step in steps[1:]),
         selected=any(step.summary.selection for step in steps),
         methods=[step.summary.method for step in steps],
+        mixed=len({step.summary.family == "linear" for step in steps}) > 1,
         unlike=len({step.summary.strata for step in steps}) > 1,
         omitted=len(subject.exhibits.sequence) - len(steps),
     )
     caption = words.word("deviance_caption") if detailed else ()
     return table([*columns, *map(words.column, headings)], rows, caption, note)
+
+
+def shown_deviance(family: str, deviance: float) -> str:
+    """A sum of squares is in the response's units, and may be of any size."""
+    return numbers.significant(deviance, 4) if family == "linear" else numbers.fixed(deviance, 1)
 
 
 def comparisons_table(words: Wording) -> Table | None:
@@ -136,8 +142,7 @@ def _criterion_reading(words: Wording) -> Rich:
     by = rule.criterion if isinstance(rule, Lowest) else "aic"
     own = getattr(words.subject.results.models[final], by)
     # A recoding of the reported model is no rival to it.
-    strata = words.subject.results.models[final].strata
-    alike = [step for step in steps if step.summary.strata == strata]
+    alike = [step for step in steps if step.summary.compares_with(words.subject.results.models[final])]
     gaps = [(gap, step) for step in alike if abs(gap := getattr(step.summary, by) - own) > 1e-6]
     if not gaps or words.inference.errors in ("quasi", "cluster"):
         return ()
@@ -167,9 +172,11 @@ def _model_in_prose(words: Wording, step: Step) -> str:
 def _features(words: Wording, step: Step) -> list[str]:
     """What sets it apart from the study's other models, besides its terms."""
     models, own = words.subject.results.models.values(), step.summary
-    features = (
-        [words.text("models.link_named", link=own.link)] if len({model.link for model in models}) > 1 else []
-    )
+    features = []
+    if len({model.link for model in models if model.family == own.family}) > 1:
+        features.append(words.text("models.link_named", link=own.link))
+    elif len({model.family for model in models}) > 1:
+        features.append(words.text("models.family_named", family=own.family, link=own.link))
     if own.offset and (len({model.offset for model in models}) > 1 or not step.terms.terms):
         features.append(words.text("models.with_offset"))
     if own.method != "ml" and len({(model.method, model.strata) for model in models}) > 1:
@@ -186,8 +193,11 @@ def _marks(step: Step, separated: bool) -> str:
 def _test_cells(words: Wording, test: Comparison | None) -> tuple[str, str, str]:
     if test is None:
         return "", "", ""
+    statistic = numbers.fixed(test.statistic, 2 if test.df_denominator else 1)
+    if test.df and bool(test.df_denominator) != (words.statistic == "f"):  # Not what the heading says.
+        statistic = words.text("models.statistic_named", f=bool(test.df_denominator), statistic=statistic)
     return (
-        numbers.fixed(test.statistic, 2 if test.df_denominator else 1),
+        statistic,
         numbers.UNDEFINED if test.df is None else str(test.df),
         words.p(test.p),
     )

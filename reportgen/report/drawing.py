@@ -1,63 +1,74 @@
-"""Summaries to SVG. Margins are fixed, because automatic layout would take longer than drawing."""
+"""Summaries to SVG."""
 
-import io
 import math
-import re
-import textwrap
-import warnings
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
-import matplotlib
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_svg import FigureCanvasSVG
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from reportgen.analysis.calibration import CalibrationGroup
 from reportgen.analysis.curves import Curve
 from reportgen.analysis.goodness import BinnedResidual
+from reportgen.analysis.inference import Interval
 from reportgen.analysis.influence import LARGE_RESIDUAL
 from reportgen.analysis.power import Power, PowerPoint
-from reportgen.report import numbers
+from reportgen.report.canvas import (
+    dots,
+    legend,
+    legend_height,
+    mean_axis,
+    number_ticks,
+    percent_ticks,
+    styles,
+    svg,
+    top_share,
+)
 from reportgen.report.forest import scale_for
 from reportgen.report.measures import RATIO
 from reportgen.report.names import shortened
 from reportgen.report.templating import theme
 
-WIDTH, HEIGHT = 3.35, 2.2  # Inches: half the width of a page's text.
-TEXT_POINTS = 8.5
-LABEL_CHARACTERS = 52
-LEGEND_CHARACTERS = 12
 _GAP = 2 * "\N{NO-BREAK SPACE}"
-_DASHES = ("-", "--", "-.", ":", (0, (6, 1.5)), (0, (3, 1, 1, 1, 1, 1)))
-_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+LEVEL_CHARACTERS = 22
 
 
-def probability_curve(curve: Curve, label: str) -> str:
+def mean_curve(curve: Curve, label: str, percent: bool) -> str:
     def draw(axes: Axes) -> None:
         _band_and_line(axes, curve)
-        x, y = zip(*curve.observed, strict=True)
-        _dots(axes, x, y)
-        top = _top_share(
-            [*y, *(value for fitted in curve.fitted.values() for value in vars(fitted).values())]
-        )
+        dots(axes, [x for x, _ in curve.observed], [y for _, y in curve.observed])
+        top = mean_axis(axes, "y", _heights(curve), percent, 0.09)
         for height, values in zip((-0.045 * top, 1.045 * top), curve.rugs, strict=True):
             axes.plot(
                 values, [height] * len(values), "|", color=theme()["muted"], markersize=4, markeredgewidth=0.4
             )
-        axes.set_ylim(-0.09 * top, 1.09 * top)
-        axes.set_yticks(*_percent_ticks(top))
-        _number_ticks(axes, "x")
+        number_ticks(axes, "x")
 
-    return _svg(draw, label)
+    return svg(draw, label)
 
 
-def group_curves(curves: Sequence[tuple[str, Mapping[float, float]]], label: str) -> str:
-    """Lines differ in pattern as well as in colour, for print and for the colour-blind."""
-
+def category_curves(curves: Sequence[tuple[str, Curve]], label: str) -> str:
     def draw(axes: Axes) -> None:
-        for (_, curve), colour, dashes in zip(curves, theme()["groups"].split(", "), _DASHES, strict=False):
+        keys = []
+        for (_, curve), (colour, dashes, marker) in zip(curves, styles(), strict=False):
+            x, fitted = list(curve.fitted), curve.fitted.values()
+            lower, upper = [one.lower for one in fitted], [one.upper for one in fitted]
+            axes.fill_between(x, lower, upper, color=colour, alpha=0.13, linewidth=0)
+            axes.plot(x, [one.estimate for one in fitted], color=colour, linestyle=dashes, linewidth=1.4)
+            axes.plot(
+                *zip(*curve.observed, strict=True), marker, color=colour, markersize=3.2, markeredgewidth=0
+            )
+            keys += axes.plot(
+                [], [], color=colour, linestyle=dashes, marker=marker, markersize=3.2, linewidth=1.2
+            )
+        mean_axis(axes, "y", [height for _, curve in curves for height in _heights(curve)], True, 0.04)
+        number_ticks(axes, "x")
+        legend(axes, keys, [name for name, _ in curves])
+
+    return svg(draw, label, top=legend_height(len(curves)))
+
+
+def group_curves(curves: Sequence[tuple[str, Mapping[float, float]]], label: str, percent: bool) -> str:
+    def draw(axes: Axes) -> None:
+        for (_, curve), (colour, dashes, _) in zip(curves, styles(), strict=False):
             marker = "o" if len(curve) == 1 else ""
             axes.plot(
                 list(curve),
@@ -67,42 +78,90 @@ def group_curves(curves: Sequence[tuple[str, Mapping[float, float]]], label: str
                 marker=marker,
                 linewidth=1.4,
             )
-        top = _top_share([0, *(share for _, curve in curves for share in curve.values())])
-        axes.set_ylim(-0.04 * top, 1.04 * top)
-        axes.set_yticks(*_percent_ticks(top))
-        _number_ticks(axes, "x")
-        names = [shortened(name, LEGEND_CHARACTERS) for name, _ in curves]
-        axes.legend(
-            axes.lines, names, loc="lower left", bbox_to_anchor=(0, 1), ncols=3, frameon=False,
-            borderpad=0, borderaxespad=0.2, columnspacing=1, handletextpad=0.4, labelspacing=0.2,
-        )  # fmt: skip
+        mean_axis(axes, "y", [mean for _, curve in curves for mean in curve.values()], percent, 0.04)
+        number_ticks(axes, "x")
+        legend(axes, axes.lines, [name for name, _ in curves])
 
-    return _svg(draw, label, top=0.05 + 0.15 * math.ceil(len(curves) / 3))
+    return svg(draw, label, top=legend_height(len(curves)))
 
 
-def probability_by_level(curve: Curve, labels: Sequence[str], label: str) -> str:
-    labels = [shortened(text, 22) for text in labels]
-
+def mean_by_level(curve: Curve, labels: Sequence[str], label: str, percent: bool) -> str:
     def draw(axes: Axes) -> None:
-        levels, shares = zip(*curve.observed, strict=True)
-        position = {level: index for index, level in enumerate(levels)}
-        for level, fitted in curve.fitted.items():
-            axes.plot(
-                [fitted.lower, fitted.upper], [position[level]] * 2, color=theme()["accent"], linewidth=1.4
-            )
-            axes.plot(fitted.estimate, position[level], "o", color=theme()["accent"], markersize=4.5)
+        levels, means = zip(*curve.observed, strict=True)
+        _intervals(axes, {levels.index(level): fitted for level, fitted in curve.fitted.items()})
         offsets = [index + 0.04 * len(levels) + 0.05 for index in range(len(levels))]
         axes.plot(
-            shares, offsets, "o", color=theme()["ink"], markersize=4, fillstyle="none", markeredgewidth=0.8
+            means, offsets, "o", color=theme()["ink"], markersize=4, fillstyle="none", markeredgewidth=0.8
         )
-        top = _top_share(
-            [*shares, *(value for fitted in curve.fitted.values() for value in vars(fitted).values())]
-        )
-        axes.set(xlim=(-0.04 * top, 1.04 * top), ylim=(len(levels) - 0.3, -0.6))
-        axes.set_xticks(*_percent_ticks(top))
-        axes.set_yticks(range(len(levels)), labels)
+        mean_axis(axes, "x", _heights(curve), percent, 0.04)
 
-    return _svg(draw, label, left=0.2 + 0.06 * max(map(len, labels)))
+    return _by_level(draw, labels, label)
+
+
+def categories_by_level(curves: Sequence[tuple[str, Curve]], labels: Sequence[str], label: str) -> str:
+    """Stacked bars: the fitted probabilities, above thin ones of the observed shares."""
+
+    def draw(axes: Axes) -> None:
+        levels = [level for level, _ in curves[0][1].observed]
+        stacks = [([[share for _, share in curve.observed] for _, curve in curves], 0.33, 0.14)]
+        if curves[0][1].fitted:
+            stacks.append(
+                ([[curve.fitted[level].estimate for level in levels] for _, curve in curves], -0.04, 0.52)
+            )
+        for shares, shift, height in stacks:
+            starts, bars = [0.0] * len(levels), []
+            for widths, (colour, _, _) in zip(shares, styles(), strict=False):
+                places = [index + shift for index in range(len(levels))]
+                bars.append(
+                    axes.barh(places, widths, height, starts, color=colour, edgecolor="white", linewidth=0.5)[
+                        0
+                    ]
+                )
+                starts = [start + width for start, width in zip(starts, widths, strict=True)]
+        mean_axis(axes, "x", [1], True, 0.01)
+        legend(axes, bars, [name for name, _ in curves])
+
+    return _by_level(draw, labels, label, legend_height(len(curves)))
+
+
+def ratios_by_cut(ratios: Sequence[Interval], common: float, labels: Sequence[str], label: str) -> str:
+    def draw(axes: Axes) -> None:
+        known = {cut: ratio for cut, ratio in enumerate(ratios) if math.isfinite(ratio.lower)}
+        scale = scale_for([*known.values(), Interval(common, common, common)], RATIO)
+        axes.axvline(0, color=theme()["rule"], linewidth=0.6)
+        axes.axvline(common, color=theme()["ink"], linewidth=0.9, linestyle="--")
+        _intervals(axes, known)
+        axes.set_xticks(*zip(*scale.ticks(), strict=True))
+        axes.set_xlim(scale.low, scale.high)
+
+    return _by_level(draw, labels, label)
+
+
+def binned_together(
+    splits: Sequence[tuple[str, Sequence[BinnedResidual]]], x_label: str, y_label: str
+) -> str:
+    def draw(axes: Axes) -> None:
+        for (_, groups), (colour, _, marker) in zip(splits, styles(), strict=False):
+            y = [group.residual / group.margin if group.margin else 0 for group in groups]
+            axes.plot(
+                [group.fitted for group in groups], y, marker, color=colour, markersize=3.6, markeredgewidth=0
+            )
+        legend(axes, list(axes.lines), [name for name, _ in splits])
+        axes.axhspan(-1, 1, color=theme()["shade"], linewidth=0)
+        axes.axhline(0, color=theme()["rule"], linewidth=0.6)
+        number_ticks(axes, "xy")
+
+    return svg(draw, x_label, y_label, top=legend_height(len(splits)))
+
+
+def normal_quantiles(points: Sequence[tuple[float, float]], x_label: str, y_label: str) -> str:
+    def draw(axes: Axes) -> None:
+        ends = [points[0][0], points[-1][0]]
+        axes.plot(ends, ends, color=theme()["rule"], linewidth=0.6)
+        dots(axes, [x for x, _ in points], [y for _, y in points], size=4 if len(points) <= 40 else 2.2)
+        number_ticks(axes, "xy")
+
+    return svg(draw, x_label, y_label)
 
 
 def odds_ratio_curve(curve: Curve, label: str, y_label: str) -> str:
@@ -112,9 +171,9 @@ def odds_ratio_curve(curve: Curve, label: str, y_label: str) -> str:
         scale = scale_for(list(curve.fitted.values()), RATIO)
         axes.set_yticks(*zip(*scale.ticks(), strict=True))
         axes.set_ylim(scale.low, scale.high)
-        _number_ticks(axes, "x")
+        number_ticks(axes, "x")
 
-    return _svg(draw, label, y_label)
+    return svg(draw, label, y_label)
 
 
 def binned_residuals(x: Sequence[float], groups: Sequence[BinnedResidual], x_label: str, y_label: str) -> str:
@@ -122,10 +181,10 @@ def binned_residuals(x: Sequence[float], groups: Sequence[BinnedResidual], x_lab
         margins = [group.margin for group in groups]
         axes.fill_between(x, [-margin for margin in margins], margins, color=theme()["shade"], linewidth=0)
         axes.axhline(0, color=theme()["rule"], linewidth=0.6)
-        _dots(axes, x, [group.residual for group in groups])
-        _number_ticks(axes, "xy")
+        dots(axes, x, [group.residual for group in groups])
+        number_ticks(axes, "xy")
 
-    return _svg(draw, x_label, y_label)
+    return svg(draw, x_label, y_label)
 
 
 def scatter(
@@ -139,7 +198,7 @@ def scatter(
             axes.axhspan(-LARGE_RESIDUAL, LARGE_RESIDUAL, color=theme()["shade"], linewidth=0)
             axes.set_ylim(1.1 * min([-2.5, *known]), 1.1 * max([2.5, *known]))
         axes.axhline(0, color=theme()["rule"], linewidth=0.6)
-        _dots(axes, x, y, size=4 if len(x) <= 40 else 2.2)
+        dots(axes, x, y, size=4 if len(x) <= 40 else 2.2)
         for index, name in names.items():
             rightwards = x[index] - min(x) < max(x) - x[index]
             text = f"{_GAP}{shortened(name, 20)}{_GAP}"
@@ -151,15 +210,15 @@ def scatter(
                 va="center",
                 color=theme()["accent"],
             )
-        _number_ticks(axes, "xy")
+        number_ticks(axes, "xy")
 
-    return _svg(draw, x_label, y_label)
+    return svg(draw, x_label, y_label)
 
 
 def calibration(groups: Sequence[CalibrationGroup], x_label: str, y_label: str) -> str:
     def draw(axes: Axes) -> None:
         x = [group.fitted for group in groups]
-        top = _top_share([*x, *(group.upper for group in groups)])
+        top = top_share([*x, *(group.upper for group in groups)])
         axes.plot([0, top], [0, top], color=theme()["rule"], linewidth=0.6)
         axes.vlines(
             x,
@@ -168,21 +227,21 @@ def calibration(groups: Sequence[CalibrationGroup], x_label: str, y_label: str) 
             theme()["accent"],
             linewidth=1,
         )
-        _dots(axes, x, [group.observed for group in groups])
-        axes.set_xticks(*_percent_ticks(top))
-        axes.set_yticks(*_percent_ticks(top))
+        dots(axes, x, [group.observed for group in groups])
+        axes.set_xticks(*percent_ticks(top))
+        axes.set_yticks(*percent_ticks(top))
 
-    return _svg(draw, x_label, y_label)
+    return svg(draw, x_label, y_label)
 
 
 def roc_curve(points: Sequence[tuple[float, float]], x_label: str, y_label: str) -> str:
     def draw(axes: Axes) -> None:
         axes.plot([0, 1], [0, 1], color=theme()["rule"], linewidth=0.6)
         axes.plot(*zip(*points, strict=True), color=theme()["accent"], linewidth=1.4)
-        axes.set_xticks(*_percent_ticks(1))
-        axes.set_yticks(*_percent_ticks(1))
+        axes.set_xticks(*percent_ticks(1))
+        axes.set_yticks(*percent_ticks(1))
 
-    return _svg(draw, x_label, y_label)
+    return svg(draw, x_label, y_label)
 
 
 def power_curve(points: Sequence[PowerPoint], plan: Power, x_label: str, y_label: str) -> str:
@@ -193,66 +252,12 @@ def power_curve(points: Sequence[PowerPoint], plan: Power, x_label: str, y_label
         if plan.runs:
             low, high = ([min(one.power + side * one.margin, 1) for one in points] for side in (-1, 1))
             axes.vlines(n, low, high, theme()["accent"], linewidth=1)
-        _dots(axes, [plan.n], [plan.power], size=6)
+        dots(axes, [plan.n], [plan.power], size=6)
         axes.set(xlim=(0, 1.03 * max(n)), ylim=(0, 1.04))
-        axes.set_yticks(*_percent_ticks(1))
-        _number_ticks(axes, "x")
+        axes.set_yticks(*percent_ticks(1))
+        number_ticks(axes, "x")
 
-    return _svg(draw, x_label, y_label)
-
-
-def _svg(
-    draw: Callable[[Axes], None],
-    x_label: str,
-    y_label: str = "",
-    left: float | None = None,
-    top: float = 0.04,
-) -> str:
-    ink, rule = theme()["ink"], theme()["rule"]
-    style: dict[Any, object] = {
-        # Text stays text, set by whatever shows the page; matplotlib's own font only measures it.
-        "svg.fonttype": "none",
-        "svg.hashsalt": "reportgen",
-        "font.family": "serif",
-        "font.serif": [*theme()["fonts"].split(", "), "DejaVu Serif"],
-        "font.size": TEXT_POINTS,
-        "text.parse_math": False,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        **dict.fromkeys(["axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor"], ink),
-        **dict.fromkeys(["axes.edgecolor", "xtick.color", "ytick.color"], rule),
-        **dict.fromkeys(["axes.linewidth", "xtick.major.width", "ytick.major.width"], 0.6),
-        **dict.fromkeys(["xtick.major.size", "ytick.major.size"], 2.5),
-    }
-    lines = textwrap.wrap(x_label, LABEL_CHARACTERS, max_lines=2, placeholder="…")
-    left, bottom = left or (0.56 if y_label else 0.42), 0.27 + 0.14 * len(lines)
-    with matplotlib.rc_context(), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        matplotlib.rcParams.update(_defaults() | style)
-        figure = Figure((WIDTH, HEIGHT))
-        axes = figure.add_axes(
-            (left / WIDTH, bottom / HEIGHT, 1 - (left + 0.12) / WIDTH, 1 - (top + bottom) / HEIGHT)
-        )
-        draw(axes)
-        # Placed by hand: an axis would lay out all its tick labels again to find the spot.
-        middle = axes.get_position().get_points().mean(axis=0)
-        for index, line in enumerate(reversed(lines)):
-            figure.text(middle[0], (0.05 + 0.14 * index) / HEIGHT, line, ha="center", color=ink)
-        figure.text(
-            0.12 / WIDTH, middle[1], y_label, ha="center", rotation=90, rotation_mode="anchor", color=ink
-        )
-        buffer = io.StringIO()
-        FigureCanvasSVG(figure).print_svg(  # type: ignore[no-untyped-call]
-            buffer, metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"])
-        )
-    svg = buffer.getvalue()
-    return _NOT_XML.sub(" ", svg[svg.index("<svg") :])
-
-
-def _defaults() -> dict[Any, object]:
-    """Undoes the user's own matplotlib settings, which must not change a report."""
-    defaults = dict.items(matplotlib.rcParamsDefault)
-    return {key: value for key, value in defaults if key != "backend" and matplotlib.rcParams[key] != value}
+    return svg(draw, x_label, y_label)
 
 
 def _band_and_line(axes: Axes, curve: Curve) -> None:
@@ -263,35 +268,26 @@ def _band_and_line(axes: Axes, curve: Curve) -> None:
         axes.plot(x, [point.estimate for point in fitted], color=theme()["accent"], linewidth=1.6)
 
 
-def _dots(axes: Axes, x: Sequence[float], y: Sequence[float], size: float = 4) -> None:
-    axes.plot(x, y, "o", color=theme()["ink"], markersize=size, markeredgewidth=0)
+def _heights(curve: Curve) -> list[float]:
+    return [
+        *(y for _, y in curve.observed),
+        *(end for one in curve.fitted.values() for end in vars(one).values()),
+    ]
 
 
-def _top_share(shares: Sequence[float]) -> float:
-    """A round top for the axis, so that a rare outcome is not flattened against zero."""
-    highest = max(max(share for share in shares if not math.isnan(share)), 1e-9)
-    decade = 10.0 ** math.floor(math.log10(highest))
-    return (
-        1.0
-        if highest > 0.6
-        else next(step * decade for step in (1, 2, 4, 6, 8, 10) if step * decade >= highest)
-    )
+def _intervals(axes: Axes, by_row: Mapping[int, Interval]) -> None:
+    for position, one in by_row.items():
+        axes.plot([one.lower, one.upper], [position] * 2, color=theme()["accent"], linewidth=1.4)
+        axes.plot(one.estimate, position, "o", color=theme()["accent"], markersize=4.5)
 
 
-def _percent_ticks(top: float) -> tuple[list[float], list[str]]:
-    steps = 3 if f"{top:e}".startswith("6") else 4
-    ticks = [top * step / steps for step in range(steps + 1)]
-    return ticks, [f"{100 * tick:.4g}%" for tick in ticks]
+def _by_level(draw: Callable[[Axes], None], labels: Sequence[str], label: str, top: float = 0.04) -> str:
+    """With a row for each label, from the top."""
+    labels = [shortened(text, LEVEL_CHARACTERS) for text in labels]
 
+    def with_rows(axes: Axes) -> None:
+        draw(axes)
+        axes.set_ylim(len(labels) - 0.3, -0.6)
+        axes.set_yticks(range(len(labels)), labels)
 
-def _number_ticks(axes: Axes, which: str) -> None:
-    for axis in (axes.xaxis, axes.yaxis)[: len(which)]:
-        low, high = axes.get_xlim() if axis is axes.xaxis else axes.get_ylim()
-        for most in (8, 5, 3) if axis is axes.xaxis else (6,):
-            locator = MaxNLocator(most, steps=[1, 2, 5, 10])
-            ticks = [float(tick) for tick in locator.tick_values(low, high) if low <= tick <= high]
-            step = ticks[1] - ticks[0] if len(ticks) > 1 else 1.0
-            labels = [numbers.tick(tick, step) for tick in ticks]
-            if sum(map(len, labels)) < 36:
-                break
-        axis.set_ticks(ticks, labels)
+    return svg(with_rows, label, left=0.2 + 0.06 * max(map(len, labels)), top=top)

@@ -1,11 +1,13 @@
 """A study's figures with their captions, each drawn once however many pages show it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from reportgen.analysis.cautions import Separated
-from reportgen.analysis.curves import Curve
+from reportgen.analysis.cautions import NonProportional, Separated
+from reportgen.analysis.curves import MOST_CATEGORIES, Curve
+from reportgen.analysis.goodness import BinnedResidual
+from reportgen.analysis.inference import Interval
 from reportgen.report import drawing, numbers
 from reportgen.report.document import Figure, text_of
 from reportgen.report.names import capitalized
@@ -14,6 +16,7 @@ from reportgen.report.wording import Wording
 
 MOST_CELLS_UNBINNED = 30
 FEWEST_BINS = 4
+MOST_SEPARATE = 4
 
 
 class Gallery:
@@ -34,24 +37,65 @@ class Gallery:
         others = [
             names.variable(name) for name in self.subject.effects if name not in (curves.variable, group)
         ]
-        svg = drawing.group_curves(lines, self._axis(curves.variable))
+        svg = drawing.group_curves(
+            lines, self._axis(curves.variable), bool(self.words.measure.words["percent"])
+        )
         return self._figure(svg, "by_group", label=names.variable(group), others=others)
 
     @property
-    def summary_residuals(self) -> Figure | None:
+    def summary_check(self) -> Figure | None:
         """Residuals of single subjects say little until they are binned."""
-        cells, n = self.subject.diagnostics.fit.cells, self.subject.results.sample.n
-        few_large_cells = cells <= MOST_CELLS_UNBINNED and n >= 5 * cells
-        return self.residuals if few_large_cells else self.binned or self.residuals
+        cells, counts = self.subject.diagnostics.fit.cells, self.subject.results.sample
+        if self.subject.has(NonProportional) and self.separate_logits:
+            return self.separate_logits[0]
+        if cells <= MOST_CELLS_UNBINNED and max(counts.n, counts.events or 0) >= 5 * cells:
+            return self.residuals
+        splits = self._splits
+        if len(splits) > 1 and self.subject.has_risks:
+            named = [
+                (self.words.text("figures.split", index=index), groups) for index, groups in splits.items()
+            ]
+            svg = drawing.binned_together(named, self._word("fitted_probability"), self._word("axis_margins"))
+            return self._figure(svg, "binned_together")
+        return self.binned[0] if splits else self.residuals
 
     @cached_property
-    def binned(self) -> Figure | None:
-        groups = self.subject.exhibits.diagnostics.binned_residuals
-        if len(groups) < FEWEST_BINS:
-            return None
-        x, label = self._against_fitted([group.fitted for group in groups])
-        svg = drawing.binned_residuals(x, groups, label, self._word("mean_residual"))
-        return self._figure(svg, "binned", groups=len(groups))
+    def binned(self) -> list[Figure]:
+        def figure(index: int, groups: Sequence[BinnedResidual]) -> Figure:
+            x, label = self._against_fitted([group.fitted for group in groups])
+            svg = drawing.binned_residuals(x, groups, label, self._word("mean_residual"))
+            return self._figure(
+                svg, "binned", groups=len(groups), split=self.words.text("figures.split", index=index)
+            )
+
+        return [figure(*split) for split in self._splits.items()]
+
+    @property
+    def _splits(self) -> dict[int, Sequence[BinnedResidual]]:
+        each = enumerate(self.subject.exhibits.diagnostics.fit.binned[:MOST_CATEGORIES])
+        return {index: groups for index, groups in each if len(groups) >= FEWEST_BINS}
+
+    @cached_property
+    def separate_logits(self) -> list[Figure]:
+        """For the variables of most interest, the contrast that differs most between the cuts."""
+        words, figures = self.words, []
+        each = self.subject.exhibits.diagnostics.separate_logits
+        for name in list(each)[:MOST_SEPARATE]:
+            effect = self.subject.effects[name]
+            gaps = [
+                _gap(cuts, contrast.change)
+                for cuts, contrast in zip(each[name], effect.contrasts, strict=True)
+            ]
+            if max(gaps, default=-1) >= 0:
+                position = gaps.index(max(gaps))
+                labels = [words.text("figures.split", index=cut) for cut in range(len(each[name][position]))]
+                common = effect.contrasts[position].change.estimate
+                svg = drawing.ratios_by_cut(
+                    each[name][position], common, labels, words.measure.words["heading"]
+                )
+                label = text_of(contrast_label(words, effect, position))
+                figures.append((max(gaps), self._figure(svg, "separate_logits", label=label)))
+        return [figure for _, figure in sorted(figures, key=lambda pair: -pair[0])]
 
     @cached_property
     def residuals(self) -> Figure | None:
@@ -73,12 +117,18 @@ class Gallery:
         if "influence" in self.subject.diagnostics.omitted:
             return [self._cells(measure, by_row=True) for measure in by_row]
         by_row += ["leverage", "dfbeta" if self.subject.exhibits.diagnostics.watched else "c"]
-        if self.subject.is_conditional:
-            return [self._cells(measure, by_row=True) for measure in by_row[1:]]
+        if self.subject.is_conditional or self.words.has_variance:
+            return [*self._quantiles(), *(self._cells(measure, by_row=True) for measure in by_row[1:])]
         return [
             *(self._cells(measure, by_row=True) for measure in by_row),
             self._cells("delta_chi_square", by_row=False),
         ]
+
+    def _quantiles(self) -> list[Figure]:
+        if not (points := self.subject.exhibits.diagnostics.fit.quantiles):
+            return []
+        svg = drawing.normal_quantiles(points, self._word("normal_quantile"), self._word("axis_residual"))
+        return [self._figure(svg, "quantiles")]
 
     @cached_property
     def calibration(self) -> Figure | None:
@@ -91,14 +141,15 @@ class Gallery:
         return self._figure(svg, "calibration", groups=len(found.groups))
 
     @cached_property
-    def roc(self) -> Figure:
-        svg = drawing.roc_curve(
-            self.subject.exhibits.diagnostics.roc, self._word("false_positive"), self._word("true_positive")
-        )
+    def roc(self) -> Figure | None:
+        if not (points := self.subject.exhibits.diagnostics.fit.roc):
+            return None
+        svg = drawing.roc_curve(points, self._word("false_positive"), self._word("true_positive"))
         return self._figure(svg, "roc")
 
-    def _curve(self, curve: Curve) -> Figure:
-        names, name = self.words.names, curve.variable
+    def _curve(self, curves: Mapping[str | None, Curve]) -> Figure:
+        curve, names = next(iter(curves.values())), self.words.names
+        name, percent = curve.variable, bool(self.words.measure.words["percent"])
         effect, axis = self.subject.effects[name], self._axis(name)
         if curve.baseline is not None:
             svg = drawing.odds_ratio_curve(curve, axis, self.words.measure.words["heading"])
@@ -110,11 +161,24 @@ class Gallery:
             "banded": any(not math.isnan(point.lower) for point in curve.fitted.values()),
             "others": [names.variable(other) for other in (*effect.moderators, *effect.adjusted_for)],
         }
+        several = (
+            []
+            if None in curves
+            else [(names.category(index), one) for index, one in enumerate(curves.values())]
+        )
         if effect.shape != "levels":
-            groups = len(curve.observed) if curve.grouped else 0
-            return self._figure(drawing.probability_curve(curve, axis), "curve", groups=groups, **facts)
-        labels = [names.value(name, level) for level, _ in curve.observed]
-        svg = drawing.probability_by_level(curve, labels, self._word("probability"))
+            svg = (
+                drawing.category_curves(several, axis)
+                if several
+                else drawing.mean_curve(curve, axis, percent)
+            )
+            return self._figure(svg, "curve", groups=len(curve.observed) if curve.grouped else 0, **facts)
+        labels, axis = [names.value(name, level) for level, _ in curve.observed], self._word("probability")
+        svg = (
+            drawing.categories_by_level(several, labels, axis)
+            if several
+            else drawing.mean_by_level(curve, labels, axis, percent)
+        )
         return self._figure(svg, "levels", label=names.variable(name), **facts)
 
     def _axis(self, name: str) -> str:
@@ -168,3 +232,9 @@ class Gallery:
 
     def _word(self, key: str) -> str:
         return text_of(self.words.word(key))
+
+
+def _gap(cuts: Sequence[Interval], common: Interval) -> float:
+    """How far the furthest is from the common estimate, in widths of its interval; -1 if none has one."""
+    gaps = (abs(one.estimate - common.estimate) / (one.upper - one.lower or math.nan) for one in cuts)
+    return round(max(filter(math.isfinite, gaps), default=-1), 6)

@@ -11,13 +11,16 @@ from reportgen.analysis.cautions import (
     FewClusters,
     FewEvents,
     FiniteByPenalty,
+    Improper,
     Influential,
     LackOfFit,
     MissingRows,
     Nonlinear,
+    NonProportional,
     Overdispersion,
     PooledOutcome,
     Separated,
+    UnequalVariance,
 )
 from reportgen.analysis.effects import Effect
 from reportgen.analysis.inference import Interval
@@ -50,13 +53,23 @@ def finding(words: Wording, most_exposures: int, length: Length = "full") -> Ric
             words.say("findings.absent", exposures=absent, doubts=[] if leading else _doubts(words))
         )
     elif not leading:
-        events, n = map(numbers.count, (subject.results.sample.events, subject.results.sample.n))
-        sentences.append(words.say("findings.no_predictors", events=events, n=n, doubts=_doubts(words)))
+        sentences.append(words.say("findings.no_predictors", doubts=_doubts(words)))
+        sentences.append(words.say("study.outcome", it=outcome_facts(words)))
     if subject.spec.exposure:
         sentences.append(words.say("findings.more_exposures", count=len(rest)))
     elif leading and length == "full":
         sentences.append(_others(words, leading[0], rest))
     return joined(*sentences, *_caveats(words, length == "headline"))
+
+
+def outcome_facts(words: Wording) -> SimpleNamespace:
+    counts = words.subject.results.sample
+    return SimpleNamespace(
+        n=numbers.count(counts.n),
+        events=numbers.count(counts.events or 0),
+        mean=words.measure.means(counts.mean)[0],
+        counts=[(numbers.count(one), numbers.percent(one / counts.n)) for one in counts.categories.values()],
+    )
 
 
 def interpretation(
@@ -67,9 +80,9 @@ def interpretation(
     if facts.clear and _is_unconfirmed(words, effect):
         doubts.insert(0, words.text("findings.doubt", code="exact"))
     headline = words.say("findings.headline", it=facts, doubts=doubts)
-    return joined(
-        styled(headline, "b"), () if length == "headline" else words.say("findings.detail", it=facts)
-    )
+    direction = words.say("findings.direction") if with_doubts else ()
+    detail = () if length == "headline" else words.say("findings.detail", it=facts)
+    return joined(styled(headline, "b"), direction, detail)
 
 
 def _caveats(words: Wording, brief: bool) -> list[Rich]:
@@ -78,7 +91,7 @@ def _caveats(words: Wording, brief: bool) -> list[Rich]:
     for warning in subject.cautions():
         if isinstance(warning, Separated | FiniteByPenalty) and not brief:
             sentences.append(cause_reading(words, warning))
-        elif isinstance(warning, Aliased) and not brief:
+        elif isinstance(warning, Aliased) and not (brief or _is_expected(words)):
             absent = [
                 words.names.variable(name) for name, effect in subject.effects.items() if effect.left_out
             ]
@@ -101,6 +114,14 @@ def _caveats(words: Wording, brief: bool) -> list[Rich]:
     return sentences
 
 
+def _is_expected(words: Wording) -> bool:
+    """Whether aliasing is only that of a chooser's attributes, and costs the reader no estimate."""
+    effects = words.subject.effects.values()
+    return any(effect.against for effect in effects) and all(
+        contrast.estimable for effect in effects for contrast in effect.contrasts
+    )
+
+
 def _doubts(words: Wording) -> list[str]:
     subject, doubts = words.subject, []
     for warning in subject.cautions():
@@ -120,9 +141,13 @@ def _doubts(words: Wording) -> list[str]:
                 facts = {"unit": words.cell_noun}
             case Separated() | FiniteByPenalty() | Boundary() | FewEvents() | Overdispersion():
                 pass
+            case NonProportional() | UnequalVariance() | Improper():
+                pass
             case _:
                 continue
         doubts.append(words.text("findings.doubt", code=warning.code, **facts))
+    if (parallel := subject.diagnostics.proportional_odds) and parallel.verdict == "small":
+        doubts.append(words.text("findings.doubt", code="slightly_nonproportional"))
     return doubts
 
 
@@ -142,13 +167,14 @@ def _is_unconfirmed(words: Wording, effect: Effect) -> bool:
 def _facts(words: Wording, effect: Effect) -> SimpleNamespace:
     """Not a dict, whose own methods (`clear`, `values`) a template would find before its keys."""
     subject, names, name = words.subject, words.names, effect.variable
-    contrasts, single = effect.contrasts, effect.is_one_ratio
+    contrasts, single = effect.contrasts, effect.is_one_ratio and not effect.strata[0].pair
     ratios = [
         ratio_facts(
             words.measure,
             contrast.change,
             value=names.in_prose(name, contrast.value),
             setting=names.setting(stratum.setting),
+            pair=words.pair(stratum.pair),
             extrapolated=contrast.extrapolated,
         )
         for stratum in effect.strata
@@ -169,7 +195,7 @@ def _facts(words: Wording, effect: Effect) -> SimpleNamespace:
         suggest_per=single and effect.shape == "slope" and _is_tiny(contrasts[0].change, words.measure),
         ratio=words.measure.is_ratio,
         untested=math.isnan(contrasts[0].change.lower if single else effect.p)
-        and words.inference.errors != "model",
+        and (words.inference.errors != "model" or words.has_variance),
         baseline=names.in_prose(name, effect.baseline),
         ratios=ratios if len(ratios) <= MOST_RATIOS_IN_PROSE else [],
         determined=bool(ratios),
@@ -178,27 +204,39 @@ def _facts(words: Wording, effect: Effect) -> SimpleNamespace:
         interacts=effect.interaction.p < words.alpha,
         interaction_p=None if math.isnan(effect.interaction.p) else words.p_is(effect.interaction.p),
         reversals=[
-            ratio_facts(words.measure, contrast.crude, value=names.in_prose(name, contrast.value))
-            for contrast in contrasts
+            ratio_facts(
+                words.measure,
+                contrast.crude,
+                value=names.in_prose(name, contrast.value),
+                pair=words.pair(stratum.pair),
+            )
+            for stratum in effect.strata
+            for contrast in stratum.contrasts
             if contrast.reversed and contrast.crude
         ],
-        span=_span(words, effect) if single else None,
+        against=names.setting(effect.against),
+        span=_span(words, effect),
     )
 
 
 def _span(words: Wording, effect: Effect) -> SimpleNamespace | None:
-    """Standardised probabilities at the outer quartiles, or at the two levels."""
-    margins = words.subject.exhibits.margins.get(effect.variable)
-    if not margins or (effect.shape == "slope" and not margins.at_quartiles):
+    """Standardised means at the outer quartiles, or at the two levels: of the outcome that moves most."""
+    margins, spans = words.subject.exhibits.margins.get(effect.variable, {}), []
+    if effect.moderators or effect.shape == "curve" or len(effect.counts) > 2:
         return None
-    start, *_, end = margins.risks
-    first, last = (margins.risks[value].probability.estimate for value in (start, end))
-    return SimpleNamespace(
-        start=numbers.measured(start),
-        end=words.names.value(effect.variable, end),
-        shares=numbers.percents(first, last),
-        rises=last > first,
-    )
+    for outcome, own in margins.items():
+        if effect.shape == "levels" or own.at_quartiles:
+            start, *_, end = own.risks
+            first, last = (own.risks[value].mean.estimate for value in (start, end))
+            facts = SimpleNamespace(
+                of=words.outcome(outcome),
+                start=numbers.measured(start),
+                end=words.names.value(effect.variable, end),
+                shares=words.measure.means(first, last),
+                rises=last > first,
+            )
+            spans.append((round(abs(last - first), 9), facts))
+    return max(reversed(spans), key=lambda span: span[0])[1] if spans else None
 
 
 def _is_exposure(words: Wording, name: str) -> bool:
@@ -208,7 +246,7 @@ def _is_exposure(words: Wording, name: str) -> bool:
 
 
 def _is_tiny(change: Interval, measure: Measure) -> bool:
-    return (
+    return bool(measure.is_ratio or measure.words["percent"]) and (
         measure.factor * abs(change.estimate) < 0.005
         and measure.factor * (change.upper - change.lower) < 0.02
     )

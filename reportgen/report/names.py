@@ -23,9 +23,14 @@ class Names:
     def event(self) -> str:
         """With no label it is quoted, since a column's name ("died") may not be a noun."""
         response = self.subject.spec.response
-        if response.label:
-            return response.label
-        expression = next(iter(response.expressions.values()))
+        expression = response.expressions[0]
+        if len(response.columns) > 1:
+            return response.label or "the outcome"
+        if label := response.label or (
+            response.kind != "binary" and self.subject.spec.variable(expression.text).label
+        ):
+            # The sentences about a count supply these words themselves.
+            return re.sub(r"(?i)^(the )?(number|count) of (?=\S)", "", label) if response.count else label
         match expression.tree:
             case (Name() as name) | Chain(Name() as name, (("==", Literal(1)),)):
                 return quoted(self.column(name.text))
@@ -34,6 +39,24 @@ class Names:
                 sign = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}.get(operator, operator)
                 return quoted(f"{self.column(name.text)} {sign} {shown}")
         return quoted(shortened(expression.text, LONGEST_LEVEL))
+
+    @property
+    def response_unit(self) -> str:
+        return self.unit(self.subject.spec.response.expressions[0].text) or ""
+
+    def exposure(self, model: str) -> str:
+        """What a rate is per."""
+        offset = self.subject.spec.models[model].offset
+        match offset and offset.tree:
+            case Call("log", (Name() as name,)):
+                unit = self.unit(name.text)
+                return f"per {_singular(unit)}" if unit else f"per unit of {self.column(name.text)}"
+        return "per unit of exposure"
+
+    def category(self, index: int) -> str:
+        outcome = self.subject.exhibits.outcome
+        name, label = outcome.categories[index], outcome.labels[index]
+        return label if label != name else shortened(_spaced(name), LONGEST_LEVEL)
 
     def variable(self, name: str) -> str:
         variable = self.subject.exhibits.variables[name]

@@ -1,7 +1,7 @@
 """Sentences from templates/text, as spans that any format can print."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import unescape
 from typing import Literal
 
@@ -17,26 +17,31 @@ NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "ei
 class Phrases:
     """Templates are handed plain data, with numbers already formatted. Every sentence sees `context`."""
 
-    def __init__(self, subjects: str, **context: object) -> None:
+    def __init__(self, subjects: str, link: Mapping[str, str] | None = None, **context: object) -> None:
         helpers = {"series": _series, "capitalized": capitalized, "spelled": _spelled}
-        self._context = {"subjects": subjects, **helpers, **context}
+        self._vocabulary = link or {}
+        self._context = {"subjects": subjects, "link": link, **helpers, **context}
         self._modules: dict[str, object] = {}
 
     def say(self, sentence: str, **facts: object) -> Rich:
-        """`say("checks.fit")` calls the macro `fit` of templates/text/checks.j2."""
-        file, macro = sentence.split(".")
+        """`say("checks.fit")` calls the macro `fit` of text/checks.j2, or a family's `checks_fit`."""
+        file, name = sentence.split(".")
+        families = (self._module(f"families/{one}") for one in self._vocabulary.get("sentences", "").split())
+        own = next(filter(None, (getattr(module, f"{file}_{name}", None) for module in families)), None)
+        return parse_spans(str((own or getattr(self._module(file), name))(**facts)))
+
+    def _module(self, file: str) -> object:
         if file not in self._modules:
             self._modules[file] = environment().get_template(f"text/{file}.j2").make_module(self._context)
-        return parse_spans(str(getattr(self._modules[file], macro)(**facts)))
+        return self._modules[file]
 
     def text(self, sentence: str, **facts: object) -> str:
         return text_of(self.say(sentence, **facts))
 
     def word(self, key: str) -> Rich:
         """A heading or a label from templates/text/words.yaml."""
-        return parse_spans(
-            values_in("text/words.yaml")[key].replace("LEVEL", str(self._context.get("level")))
-        )
+        text = self._vocabulary.get(key) or values_in("text/words.yaml")[key]
+        return parse_spans(text.replace("LEVEL", str(self._context.get("level"))))
 
     def columns(self, *keys: str) -> list[TableColumn]:
         """The first holds text, an interval's a label, and the rest numbers."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from reportgen.analysis.cautions import Boundary
 from reportgen.analysis.effects import Contrast, Effect
+from reportgen.engine.family import Pair
 from reportgen.report import numbers
 from reportgen.report.document import Cell, Rich, Row, Table, TableColumn, plain, styled
 from reportgen.report.forest import Scale, scale_for
@@ -18,17 +19,18 @@ from reportgen.report.wording import Wording
 class _Line:
     label: Rich
     indented: bool = False
-    counts: tuple[int, int] | None = None
+    counts: tuple[int, ...] | None = None
     contrast: Contrast | None = None
     is_reference: bool = False
     p: float = math.nan
+    outcome: str = ""
 
 
-def ratio_table(words: Wording, model: str, most_rows: float = math.inf, caption: Rich = ()) -> Table | None:
+def ratio_table(words: Wording, most_rows: float = math.inf, caption: Rich = ()) -> Table | None:
     """Exposures come first. If rows must go, the variables with the least evidence go first."""
-    subject = words.subject
+    subject, model = words.subject, words.model
     effects = subject.exhibits.effects[model]
-    measure = words.measure_of(model)
+    measure = words.measure
     if not effects:
         return None
     ranked = list(dict.fromkeys([*(name for name in subject.exhibits.read if name in effects), *effects]))
@@ -39,6 +41,7 @@ def ratio_table(words: Wording, model: str, most_rows: float = math.inf, caption
     scale = scale_for([line.contrast.change for line in lines if line.contrast], measure)
     columns = [
         words.column("", "text"),
+        words.column("outcome", "text"),
         TableColumn(words.say("estimates.counts"), "number"),
         words.measure_column(measure),
         words.column("interval", "label"),
@@ -49,8 +52,6 @@ def ratio_table(words: Wording, model: str, most_rows: float = math.inf, caption
     ratios = [line.contrast.change for line in lines if line.contrast and line.contrast.estimable]
     note = words.say(
         "estimates.note",
-        link=measure.words,
-        method=subject.results.models[model].method,
         boundary=subject.has(Boundary, model),
         selected=bool(caption and subject.results.models[model].selection),
         unlimited=any(math.isnan(ratio.lower) and not math.isnan(ratio.estimate) for ratio in ratios),
@@ -60,6 +61,7 @@ def ratio_table(words: Wording, model: str, most_rows: float = math.inf, caption
         joint=not all(effect.is_one_ratio or effect.left_out for effect in shown),
         infinite=any(math.isinf(ratio.estimate) for ratio in ratios),
         unestimable=len(ratios) < sum(line.contrast is not None for line in lines),
+        relative=any(effect.against for effect in shown),
         omitted_strata=any(effect.omitted_strata for effect in shown),
         omitted_rows=sum(map(len, groups.values())) - len(lines),
     )
@@ -77,8 +79,12 @@ def crude_table(words: Wording) -> Table | None:
         cells = [words.interval(one, words.measure) for one in (found.crude, found.change)] if found else []
         crude, adjusted = cells or [("", ())] * 2
         mark = words.word("reversed") if found and found.reversed else ""
-        rows.append(row(line.label, *crude, *adjusted, mark, indented=line.indented))
-    columns = [*words.columns("", "crude", "interval", "adjusted", "interval"), words.column("", "label")]
+        rows.append(row(line.label, line.outcome, *crude, *adjusted, mark, indented=line.indented))
+    columns = [
+        words.column("", "text"),
+        *words.columns("outcome", "crude", "interval", "adjusted", "interval"),
+        words.column("", "label"),
+    ]
     note = words.say(
         "estimates.crude_note",
         references=[
@@ -89,6 +95,34 @@ def crude_table(words: Wording) -> Table | None:
         reversed=any(one.reversed for effect in effects for one in effect.contrasts),
     )
     return table(columns, rows, words.say("estimates.crude"), note) if rows else None
+
+
+def pairs_table(words: Wording) -> Table | None:
+    """Of a nominal response: the odds ratios between the categories other than the baseline."""
+    subject = words.subject
+    lines = [line for effect in subject.exhibits.other_pairs.values() for line in _lines(words, effect)]
+    rows = [
+        row(
+            line.label,
+            line.outcome,
+            *words.interval(line.contrast.change if line.contrast else None, words.measure),
+            indented=line.indented,
+        )
+        for line in lines
+        if line.contrast or not line.indented
+    ]
+    columns = [
+        words.column("", "text"),
+        words.column("outcome", "text"),
+        words.measure_column(words.measure),
+        words.column("interval", "label"),
+    ]
+    note = words.say("estimates.pairs_note", omitted=len(subject.exhibits.other_pairs) < len(subject.effects))
+    return table(columns, rows, words.word("pairs_caption"), note) if rows else None
+
+
+def pair_label(words: Wording, pair: Pair | None) -> str:
+    return words.text("estimates.pair", pair=[words.names.category(category) for category in pair or ()])
 
 
 def contrast_label(words: Wording, effect: Effect, position: int) -> Rich:
@@ -102,6 +136,8 @@ def contrast_label(words: Wording, effect: Effect, position: int) -> Rich:
         per=names.increment(name, contrast.value) if slope else None,
         pair=() if slope else (names.in_prose(name, contrast.value), names.in_prose(name, effect.baseline)),
         setting=names.setting(stratum.setting),
+        against=names.setting(effect.against),
+        outcomes=words.pair(stratum.pair),
     )
 
 
@@ -124,8 +160,8 @@ def _lines(words: Wording, effect: Effect) -> Iterator[_Line]:
     title = words.say("estimates.variable", label=capitalized(names.variable(name)), per=per)
     if effect.left_out or not contrasts:
         yield _Line(title, contrast=Contrast(0))
-    elif effect.moderators:
-        yield _Line(title)
+    elif effect.moderators or effect.strata[0].pair:
+        yield _Line(title, p=math.nan if effect.moderators and not effect.against else effect.p)
         for stratum in effect.strata:
             for contrast in stratum.contrasts:
                 pair = () if per else (names.value(name, contrast.value), names.value(name, effect.baseline))
@@ -133,10 +169,14 @@ def _lines(words: Wording, effect: Effect) -> Iterator[_Line]:
                     "estimates.stratum",
                     pair=pair,
                     setting=names.setting(stratum.setting),
+                    against=names.setting(effect.against),
                     extrapolated=contrast.extrapolated,
                 )
-                yield _Line(label, indented=True, contrast=contrast)
-        if not math.isnan(effect.interaction.p):
+                p = math.nan if effect.moderators else contrast.p
+                yield _Line(
+                    label, indented=True, contrast=contrast, p=p, outcome=pair_label(words, stratum.pair)
+                )
+        if not (math.isnan(effect.interaction.p) or effect.against):
             label = words.say("estimates.interaction", others=list(map(names.variable, effect.moderators)))
             yield _Line(styled(label, "muted"), indented=True, p=effect.interaction.p)
     elif per:
@@ -164,4 +204,4 @@ def _row(words: Wording, line: _Line, scale: Scale) -> Row:
         bar = scale.bar(line.contrast.change)
     counts = " / ".join(map(numbers.count, line.counts or ()))
     p = "" if math.isnan(line.p) or estimate == numbers.UNDEFINED else words.p(line.p)
-    return row(line.label, counts, estimate, interval, Cell(bar=bar), p, indented=line.indented)
+    return row(line.label, line.outcome, counts, estimate, interval, Cell(bar=bar), p, indented=line.indented)

@@ -21,11 +21,12 @@ LONGEST_LINE = 100
 
 
 def cause_reading(words: Wording, warning: Separated | FiniteByPenalty) -> Rich:
-    causes, results = warning.causes, words.subject.results
+    words, causes, results = words.about(warning.model), warning.causes, words.subject.results
     listed = len(causes.cells) <= MOST_CELLS_IN_PROSE
     cells = [
         {
             "described": _described(words, cell),
+            "category": words.outcome(cell.category),
             "n": numbers.count(cell.n),
             "events": numbers.count(cell.events),
         }
@@ -57,7 +58,7 @@ def remedy(words: Wording, name: str) -> Rich:
         if rival.method == "firth" and rival.coefficients.keys() == model.coefficients.keys()
     ]
     line = f"{_scalar(name)}: {{{_as_firth(words.subject.spec.models[name])}}}"
-    return words.say(
+    return words.about(name).say(
         "separation.remedy",
         way="exact" if model.strata else "firth" if words.inference.trusts_likelihood else "errors",
         line=line if len(line) <= LONGEST_LINE else None,
@@ -92,7 +93,7 @@ def separation_blocks(words: Wording) -> Section:
 
 
 def _account(words: Wording, warning: Separated | FiniteByPenalty) -> Section:
-    causes, name = warning.causes, warning.model
+    words, causes, name = words.about(warning.model), warning.causes, warning.model
     sentences = [cause_reading(words, warning)]
     if isinstance(warning, Separated):
         estimates = words.subject.results.models[name].coefficients.values()
@@ -108,9 +109,14 @@ def _account(words: Wording, warning: Separated | FiniteByPenalty) -> Section:
     yield Paragraph(joined(*sentences))
     if len(causes.cells) > MOST_CELLS_IN_PROSE:
         yield table(
-            words.columns("cell", "size", "observed"),
+            [words.column("cell", "text"), *words.columns("outcome", "size", "observed")],
             [
-                row(capitalized(_described(words, cell)), numbers.count(cell.n), numbers.count(cell.events))
+                row(
+                    capitalized(_described(words, cell)),
+                    words.outcome(cell.category),
+                    numbers.count(cell.n),
+                    numbers.count(cell.events),
+                )
                 for cell in causes.cells
             ],
             words.word("cells_caption"),

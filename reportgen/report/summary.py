@@ -7,7 +7,7 @@ from reportgen.report.checks import checks_table
 from reportgen.report.deviance import deviance_reading, deviance_table, steps_around_final
 from reportgen.report.document import Block, Document, Figures, Heading, Paragraph
 from reportgen.report.figures import Gallery
-from reportgen.report.findings import Length, finding
+from reportgen.report.findings import Length, finding, outcome_facts
 from reportgen.report.ratios import ratio_table
 from reportgen.report.sections.effects import prediction_reading
 from reportgen.report.sections.exact import exact_reading
@@ -42,12 +42,12 @@ BUDGETS = (
 
 def summary_document(words: Wording, gallery: Gallery, budget: Budget) -> Document:
     blocks: list[Block] = [Paragraph(finding(words, budget.exposures, budget.length), "finding")]
-    if ratios := ratio_table(words, words.subject.results.final, budget.ratios):
+    if ratios := ratio_table(words, budget.ratios):
         blocks += [Heading(words.word("estimates")), ratios]
     if (
         ratios
         and budget.figures
-        and (figures := tuple(filter(None, [*gallery.curves[:1], gallery.summary_residuals])))
+        and (figures := tuple(filter(None, [*gallery.curves[:1], gallery.summary_check])))
     ):
         blocks.append(Figures(figures))
     if budget.length == "full" and (predicted := prediction_reading(words, MOST_PREDICTIONS)):
@@ -84,8 +84,7 @@ def titled(words: Wording, blocks: list[Block], contents: str = "") -> Document:
     subtitle = words.say(
         "study.subtitle",
         n=numbers.count(counts.n),
-        events=numbers.count(counts.events),
-        share=numbers.percent(counts.events / counts.n),
+        outcome=words.text("study.outcome_in_brief", it=outcome_facts(words)),
         excluded=numbers.count(counts.rows_read - counts.rows_used),
         read=numbers.count(counts.rows_read),
     )

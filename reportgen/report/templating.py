@@ -30,8 +30,13 @@ def values_in(name: str) -> dict[str, str]:
 
 
 @cache
-def link_words() -> dict[str, dict[str, str]]:
-    return dict(yaml.load((FOLDER / "text/links.yaml").read_bytes(), Loader=yaml.BaseLoader))
+def _measures() -> dict[str, dict[str, str]]:
+    return dict(yaml.load((FOLDER / "text/measures.yaml").read_bytes(), Loader=yaml.BaseLoader))
+
+
+def measure_words(name: str) -> dict[str, str]:
+    own = _measures()[name]
+    return own if name == "default" else measure_words(own.get("like", "default")) | own
 
 
 def theme() -> dict[str, str]:

@@ -1,36 +1,66 @@
 """The sentences of a study that has data, in its own names and measures."""
 
 from reportgen.analysis.inference import Interval
+from reportgen.engine.family import Pair
 from reportgen.language.terms import Term, term_name
 from reportgen.report import numbers
 from reportgen.report.document import Rich, TableColumn, plain
 from reportgen.report.measures import Measure
-from reportgen.report.names import Names
+from reportgen.report.names import Names, quoted
 from reportgen.report.phrases import Phrases
 from reportgen.report.subject import Subject
 
 
 class Wording(Phrases):
-    def __init__(self, subject: Subject) -> None:
-        self.subject = subject
-        self.names = Names(subject)
+    def __init__(self, subject: Subject, model: str | None = None) -> None:
+        """In the vocabulary of one model: by default, the final one."""
+        self.subject, self.model = subject, model or subject.results.final
+        self.names = names = Names(subject)
         self.alpha = 1 - subject.spec.inference.level
         self.inference = subject.results.inference
-        self.measure = self.measure_of(subject.results.final)
+        outcome, measure = subject.exhibits.outcome, subject.exhibits.measures[self.model]
+        self.categories = [quoted(names.category(index)) for index in range(len(outcome.categories))]
+        unit = names.exposure(self.model) if measure == "rate" else names.response_unit
+        self.measure = Measure(
+            measure, {"EVENT": names.event, "UNIT": unit, "LAST": "".join(self.categories[-1:])}
+        )
         super().__init__(
             subject.spec.data.subjects,
             link=self.measure.words,
-            method=subject.results.models[subject.results.final].method,
+            method=subject.results.models[self.model].method,
             errors=self.inference.errors,
-            event=self.names.event,
+            event=names.event,
+            categories=self.categories,
+            baseline=self.categories and self.categories[outcome.baseline],
+            ordered=outcome.kind == "ordinal",
             level=f"{100 * subject.spec.inference.level:g}%",
-            profile=self.inference.intervals == "profile",
-            risks=subject.has_risks,
+            profile=self.is_profiled,
+            risks=subject.spec.has_risks(self.model),
             case_control=subject.spec.design == "case-control",
         )
 
-    def measure_of(self, model: str) -> Measure:
-        return Measure(self.subject.results.models[model].link)
+    def about(self, model: str) -> "Wording":
+        return self if model == self.model else Wording(self.subject, model)
+
+    @property
+    def has_variance(self) -> bool:
+        """Whether one is estimated. Wald's intervals and tests are then the only kind."""
+        return bool(self.measure.words["variance"])
+
+    @property
+    def is_profiled(self) -> bool:
+        return self.inference.intervals == "profile" and not self.has_variance
+
+    def outcome(self, category: str | None) -> str:
+        """A category in prose, from its name in the results."""
+        return (
+            ""
+            if category is None
+            else self.categories[self.subject.exhibits.outcome.categories.index(category)]
+        )
+
+    def pair(self, pair: Pair | None) -> list[str]:
+        return [self.categories[category] for category in pair or ()]
 
     def terms_by_name(self, model: str) -> dict[str, Term]:
         terms = next(step.terms for step in self.subject.exhibits.sequence if step.name == model)
@@ -47,7 +77,13 @@ class Wording(Phrases):
     @property
     def statistic(self) -> str:
         """The word for the statistic that compares models."""
-        return {"model": "chi_square", "robust": "wald_chi_square"}.get(self.inference.errors, "f")
+        return (
+            "f"
+            if self.inference.df
+            else "wald_chi_square"
+            if self.inference.errors == "robust"
+            else "chi_square"
+        )
 
     def measure_column(self, measure: Measure) -> TableColumn:
         return TableColumn(plain(measure.words["heading"]), "number")

@@ -5,7 +5,6 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from reportgen.errors import Mistake
-from reportgen.language.expressions import Expression
 from reportgen.language.placeholders import AuthorText
 from reportgen.spec import fields
 from reportgen.spec.fields import (
@@ -18,6 +17,7 @@ from reportgen.spec.fields import (
     whole_number,
 )
 from reportgen.spec.plans import PowerSpec
+from reportgen.spec.response import FAMILIES, FamilyName, ResponseSpec
 from reportgen.spec.section import Section
 
 Format = Literal["html", "pdf", "json"]
@@ -62,28 +62,10 @@ class VariableSpec(Section):
         return self
 
 
-class ResponseSpec(Section):
-    event: RowExpression | None = None
-    events: RowExpression | None = None
-    trials: RowExpression | None = None
-    label: Label | None = None
-
-    @property
-    def expressions(self) -> dict[str, Expression]:
-        given = {"event": self.event, "events": self.events, "trials": self.trials}
-        return {key: expression for key, expression in given.items() if expression}
-
-    @model_validator(mode="after")
-    def _has_one_form(self) -> Self:
-        if list(self.expressions) not in (["event"], ["events", "trials"]):
-            raise Mistake('give either "event" (a condition), or both "events" and "trials" (counts).')
-        return self
-
-
 class ModelSpec(Section):
     terms: fields.WrittenTerms
-    family: Literal["binomial"] = "binomial"
-    link: Literal["logit", "probit", "cloglog", "log", "identity"] = "logit"
+    family: FamilyName | None = None
+    link: Literal["logit", "probit", "cloglog", "log", "identity"] | None = None
     offset: RowExpression | None = None
     method: Literal["ml", "firth"] = "ml"
     strata: ColumnName | None = None
@@ -95,7 +77,7 @@ class ModelSpec(Section):
     def _can_fit(self) -> Self:
         if self.method == "firth" and self.strata:
             raise Mistake('a model takes "method: firth" or "strata", not both. For small sets, see "exact".')
-        if self.link != "logit" and (self.method == "firth" or self.strata):
+        if self.link not in (None, "logit") and (self.method == "firth" or self.strata):
             kind = "conditional" if self.strata else "Firth"
             raise Mistake(f'a {kind} fit needs the logit link. Remove "link".')
         if self.method == "firth" and self.select and self.by != "p":
@@ -141,6 +123,8 @@ class DiagnosticsSpec(Section):
     influence: NoOptions | None = None
     roc: NoOptions | None = None
     calibration: NoOptions | None = None
+    proportional_odds: NoOptions | None = None
+    variance: NoOptions | None = None
 
 
 class SensitivitySpec(Section):
@@ -150,6 +134,7 @@ class SensitivitySpec(Section):
 class ContrastSpec(Section):
     start: fields.Values = Field(alias="from")
     end: fields.Values = Field(alias="to")
+    baseline: Text | None = None
 
 
 class ExactSpec(Section):
@@ -210,6 +195,9 @@ class Spec(Planning):
     ] = Field({}, max_length=MAX_NAMED)
     inference: InferenceSpec = InferenceSpec.model_construct()
 
+    def family(self, model: str) -> FamilyName:
+        return self.models[model].family or FAMILIES[self.response.kind][0]
+
     def has_risks(self, model: str) -> bool:
         """A case-control study chooses its share of cases, and a conditional fit ignores each set's."""
         return self.design != "case-control" and not self.models[model].strata
@@ -220,6 +208,14 @@ class Spec(Planning):
 
     def variable(self, name: str) -> VariableSpec:
         return self.variables.get(name, _UNDECLARED)
+
+    def listed_levels(self, name: str) -> dict[str, str]:
+        """With their labels. The response's `order` comes before that under `variables`."""
+        labelled = self.variable(name).levels or {}
+        if name != self.response.category_column or not self.response.order:
+            return labelled
+        order = self.response.order.items()
+        return {level: labelled.get(level, label) if label == level else label for level, label in order}
 
     def made_from(self, column: str) -> set[str]:
         """The column, and all that are derived from it."""

@@ -24,7 +24,11 @@ deviance_caption: Analysis of deviance
 comparisons_caption: Comparisons of models
 cells_caption: Cells with one outcome
 fit_caption: Tests of fit
-groups_caption: Hosmer–Lemeshow groups, from the lowest fitted values to the highest
+counts_caption: Counts in each cell
+brant_caption: Tests of proportional odds
+separate_caption: Odds ratios at each cut
+pairs_caption: Odds ratios between the other categories
+rivals_caption: Classification by each model
 linearity_caption: Tests of linearity
 collinearity_caption: Collinearity
 classification_caption: Classification
@@ -44,10 +48,13 @@ axis_c: Displacement c
 axis_delta_chi_square: Change in χ²
 axis_deviance: Deviance residual
 axis_dfbeta: Dfbeta
+axis_margins: Residual / margin
 axis_leverage: Leverage
 axis_pearson: Pearson residual
+axis_residual: Residual, in SDs
 axis_standardized_residual: Standardised residual
 bic: BIC
+category: Category
 cell: Cell
 change: Change
 chi_square: χ²
@@ -55,6 +62,7 @@ coefficient: Coefficient
 comparison: Comparison
 corrected: Corrected
 crude: Crude
+cumulative: At or below
 cutoff: Cutoff
 delta_aic: Change in AIC
 delta_bic: Change in BIC
@@ -86,9 +94,12 @@ model: Model
 monte_carlo_se: Monte Carlo SE
 move: Change
 observed: Events
+normal_quantile: Normal quantile
+observed_category: Observed
 observed_others: Non-events
 observed_share: Observed share
 optimism: Optimism
+outcome: Outcome
 p: <i>p</i>
 parameters: Parameters
 per_group: Per group
@@ -111,6 +122,7 @@ second: Second model
 sensitivity: Sensitivity
 set: Set
 shift: Shift
+short_auc: AUC
 short_c: <i>c</i>
 short_delta_chi_square: Δχ²
 short_delta_deviance: Δ<i>G</i>²
@@ -143,6 +155,7 @@ calibration_slope: Calibration slope
 cmh_row: Cochran–Mantel–Haenszel
 collinearity: Collinearity
 common: All strata
+dispersion: Dispersion
 exact_row: Exact conditional
 fisher_row: Fisher’s exact
 extrapolation: extrapolation
@@ -157,6 +170,7 @@ mid_p_row: Mid-<i>p</i>
 nothing: nothing
 passed: OK
 pearson: Pearson
+proportional_odds: Proportional odds
 reference: reference
 reported: reported model
 reversed: reversed
@@ -168,5 +182,6 @@ separation: Separation
 trend_row: Cochran–Armitage trend
 undetermined: undetermined
 unestimable: not estimable
+variance_check: Variance
 whole_sample: whole sample
 zelen_row: Homogeneity (Zelen’s exact test)

@@ -1,21 +1,24 @@
-"""The final model on the scale of probabilities, and the predictions and contrasts that the spec asks for."""
+"""The final model on the scale of the response, and the predictions and contrasts that the spec asks for."""
 
 import math
 from collections.abc import Mapping
 
 from reportgen.analysis.estimates import TestedModel
 from reportgen.analysis.inference import Interval
+from reportgen.analysis.margins import Margins
 from reportgen.analysis.predictions import NamedContrast, Prediction
 from reportgen.report import numbers
-from reportgen.report.document import Figures, Paragraph, Rich, Table, joined, plain, styled
+from reportgen.report.document import Figures, Paragraph, Rich, Table, TableColumn, joined, plain, styled
 from reportgen.report.figures import Gallery
-from reportgen.report.measures import PLAIN, POINTS, RATIO
+from reportgen.report.measures import PLAIN, RATIO
 from reportgen.report.names import capitalized, quoted
+from reportgen.report.ratios import pair_label
 from reportgen.report.sections import Section
 from reportgen.report.tables import row, table
 from reportgen.report.wording import Wording
 
 MOST_IN_PROSE = 4
+MOST_MARGINS = 16
 
 
 def effects(words: Wording, gallery: Gallery) -> Section:
@@ -31,16 +34,13 @@ def effects(words: Wording, gallery: Gallery) -> Section:
 
 
 def _margin_reading(words: Wording, name: str) -> Rich:
-    names, effect, margins = (
-        words.names,
-        words.subject.effects[name],
-        words.subject.exhibits.margins.get(name),
-    )
-    if not margins:
+    """Of a response with one mean."""
+    names, effect, points = words.names, words.subject.effects[name], words.measure.of_means
+    if not (margins := words.subject.exhibits.margins.get(name, {}).get(None)):
         return ()
     if margins.average_slope and effect.shape == "slope":
         size = effect.contrasts[0].value
-        change = POINTS.interval(margins.average_slope.times(size))
+        change = points.interval(margins.average_slope.times(size))
         return words.say(
             "effects.average", label=names.variable(name), per=names.increment(name, size), change=change
         )
@@ -53,7 +53,7 @@ def _margin_reading(words: Wording, name: str) -> Rich:
         "effects.two_levels",
         label=names.variable(name),
         pair=[names.in_prose(name, level) for level in (value, baseline)],
-        difference=POINTS.interval(risk.difference),
+        difference=points.interval(risk.difference),
         ratio=RATIO.interval(risk.log_ratio),
         adjusted=len(words.subject.effects) > 1,
     )
@@ -77,34 +77,44 @@ def _median_reading(words: Wording, model: str) -> Rich:
     )
 
 
+def _each_margin(words: Wording) -> list[tuple[str, str, Margins]]:
+    """With its variable, and any category in prose. Several categories leave room only for the first few."""
+    found = list(words.subject.exhibits.margins.items())
+    shown = found[: max(MOST_MARGINS // len(words.categories), 1)] if words.categories else found
+    return [(name, words.outcome(outcome), one) for name, each in shown for outcome, one in each.items()]
+
+
 def _risks_table(words: Wording) -> Table | None:
-    subject, names, rows = words.subject, words.names, []
-    for name, margins in subject.exhibits.margins.items():
-        rows.append(row(plain(capitalized(names.variable(name)), "b"), *[""] * 6))
+    subject, names, every, rows = words.subject, words.names, _each_margin(words), []
+    risks = [risk for _, _, margins in every for risk in margins.risks.values()]
+    is_cumulative = any(risk.cumulative for risk in risks)
+    for name, outcome, margins in every:
+        title = words.say("effects.heading", label=capitalized(names.variable(name)), outcome=outcome)
+        rows.append(row(title, *[""] * 6))
         rows += [
             row(
                 names.value(name, value),
-                *_shares(words, risk.probability),
-                *words.interval(risk.difference, POINTS),
-                *words.interval(risk.log_ratio, RATIO),
+                *_means(words, risk.mean),
+                *words.interval(risk.difference, words.measure.of_means),
+                *(_means(words, risk.cumulative) if is_cumulative else words.interval(risk.log_ratio, RATIO)),
                 indented=True,
             )
             for value, risk in margins.risks.items()
         ]
-    columns = words.columns("", "probability", "interval", "difference", "interval", "risk_ratio", "interval")
+    last = "cumulative" if is_cumulative else "risk_ratio"
+    columns = words.columns("", "probability", "interval", "difference", "interval", last, "interval")
+    shown = {name for name, _, _ in every}
     note = words.say(
         "effects.risks_note",
         adjusted=len(subject.effects) > 1,
         offset=bool(subject.results.models[subject.results.final].offset),
-        quartiles=any(margins.at_quartiles for margins in subject.exhibits.margins.values()),
-        unlimited=any(
-            math.isnan(risk.probability.lower)
-            for one in subject.exhibits.margins.values()
-            for risk in one.risks.values()
-        ),
+        quartiles=any(margins.at_quartiles for _, _, margins in every),
+        ratios=not is_cumulative and any(risk.log_ratio for risk in risks),
+        unlimited=any(math.isnan(risk.mean.lower) for risk in risks),
         left_out=[
             names.variable(name) for name in subject.exhibits.read if name not in subject.exhibits.margins
         ],
+        elsewhere=len(shown) < len(subject.exhibits.margins),
     )
     return table(columns, rows, words.say("effects.risks_caption"), note) if rows else None
 
@@ -117,89 +127,109 @@ def _increment(words: Wording, name: str) -> float:
 
 
 def _slopes_table(words: Wording) -> Table | None:
-    subject, names, rows = words.subject, words.names, []
+    subject, names, points, every, rows = (
+        words.subject,
+        words.names,
+        words.measure.of_means,
+        _each_margin(words),
+        [],
+    )
     for name in subject.effects:
-        margins, standardized = subject.exhibits.margins.get(name), subject.results.effects[name].standardized
-        if not (standardized or (margins and margins.average_slope)):
-            continue
-        size = _increment(words, name)
-        average = margins and margins.average_slope and margins.average_slope.times(size)
-        local = (
-            [risk.slope.estimate * size for risk in margins.risks.values() if risk.slope] if margins else []
-        )
+        size, standardized = _increment(words, name), subject.results.effects[name].standardized
         title = words.say(
             "estimates.variable", label=capitalized(names.variable(name)), per=names.increment(name, size)
         )
-        slopes = ", ".join(numbers.together(*(100 * slope for slope in local), apart=False))
-        rows.append(
-            row(title, *words.interval(average or None, POINTS), slopes, *words.interval(standardized, PLAIN))
-        )
-    columns = words.columns("", "average_slope", "interval", "local_slopes", "standardized", "interval")
-    every = subject.exhibits.margins.values()
-    sloped = any(margins.average_slope for margins in every)
-    note = words.say(
-        "effects.slopes_note",
-        sloped=sloped,
-        local=any(risk.slope for one in every for risk in one.risks.values()),
+        lines = []
+        for outcome, margins in ((outcome, one) for own, outcome, one in every if own == name):
+            if margins.average_slope:
+                local = [
+                    points.factor * risk.slope.estimate * size
+                    for risk in margins.risks.values()
+                    if risk.slope
+                ]
+                slopes = ", ".join(numbers.together(*local, apart=False))
+                lines.append((outcome, *words.interval(margins.average_slope.times(size), points), slopes))
+        for outcome, average, limits, slopes in lines or [("", "", (), "")] * bool(standardized):
+            rows.append(row(title, outcome, average, limits, slopes, *words.interval(standardized, PLAIN)))
+            title, standardized = (), None
+    columns = [
+        words.column("", "text"),
+        *words.columns("outcome", "average_slope", "interval", "local_slopes", "standardized", "interval"),
+    ]
+    sloped = any(margins.average_slope for _, _, margins in every)
+    scaled = any(reading.standardized for reading in subject.results.effects.values())
+    local_slopes = any(risk.slope for _, _, one in every for risk in one.risks.values())
+    note = words.say("effects.slopes_note", sloped=sloped, scaled=scaled, local=local_slopes)
+    return (
+        table(columns, rows, words.say("effects.slopes", sloped=sloped, scaled=scaled), note)
+        if rows
+        else None
     )
-    return table(columns, rows, words.say("effects.slopes", sloped=sloped), note) if rows else None
 
 
 def prediction_reading(words: Wording, most: int) -> Rich:
     subject, sentences = words.subject, []
     for name, found in list(subject.results.predictions.items())[:most]:
-        given = words.names.given(subject.spec.predictions[name])
-        shown = list(map(numbers.percent, (found.estimate, found.lower, found.upper)))
-        sentences += [
-            words.say("effects.prediction", name=quoted(name), given=given, shown=shown),
-            _remoteness(words, found),
-        ]
+        given, first = words.names.given(subject.spec.predictions[name]), next(iter(found.values()))
+        shown = [words.measure.means(one.estimate, one.lower, one.upper) for one in found.values()]
+        sentences.append(words.say("effects.prediction", name=quoted(name), given=given, shown=shown))
+        if words.measure.words["percent"] and abs(first.estimate - 0.5) > 0.5 + 1e-9:
+            sentences.append(words.say("effects.improper"))
+        sentences.append(_remoteness(words, first))
     return joined(*sentences)
 
 
 def _predictions(words: Wording) -> Section:
-    subject = words.subject
-    if not subject.results.predictions:
-        return
-    yield Paragraph(prediction_reading(words, MOST_IN_PROSE))
-    rows = [
-        row(
-            name,
-            words.names.given(subject.spec.predictions[name]),
-            *_shares(words, found),
-            _mark(words, found),
-        )
-        for name, found in subject.results.predictions.items()
-    ]
-    columns = [
-        words.column("", "text"),
-        *words.columns("at", "probability", "interval"),
-        words.column("", "label"),
-    ]
-    yield table(columns, rows, words.say("effects.predictions"), words.say("effects.predictions_note"))
+    subject, rows = words.subject, []
+    for name, found in subject.results.predictions.items():
+        labels = name, words.names.given(subject.spec.predictions[name])
+        for outcome, one in found.items():
+            mark = _mark(words, one) if labels[0] else ()
+            rows.append(
+                row(
+                    *labels, words.outcome(outcome), *_means(words, one), *_means(words, one.cumulative), mark
+                )
+            )
+            labels = "", ""
+    if rows:
+        yield Paragraph(prediction_reading(words, MOST_IN_PROSE))
+        columns = [
+            *(words.column(key, "text") for key in ("", "at", "outcome")),
+            TableColumn(plain(capitalized(words.measure.words["predicted"])), "number"),
+            *words.columns("", "interval", "cumulative", "interval")[1:],
+            words.column("", "label"),
+        ]
+        yield table(columns, rows, words.say("effects.predictions"), words.say("effects.predictions_note"))
 
 
 def _contrasts(words: Wording) -> Section:
     subject, sentences, rows = words.subject, [], []
-    for name, found in subject.results.contrasts.items():
-        given, change = subject.spec.contrasts[name], subject.exhibits.contrasts[name]
-        sides, shown = _sides(words, given.start, given.end), words.measure.interval(change)
-        adjusted = len(subject.effects) > len(given.start | given.end)
+    for name, each in subject.results.contrasts.items():
+        given, found = subject.spec.contrasts[name], next(iter(each.values()))
+        sides = _sides(words, given.start, given.end)
+        shown = {
+            pair: words.measure.interval(change) for pair, change in subject.exhibits.contrasts[name].items()
+        }
         sentence = words.say(
             "effects.contrast",
             name=quoted(name),
             sides=sides,
-            shown=shown,
-            adjusted=adjusted,
+            shown=[(words.pair(pair), one) for pair, one in shown.items()],
+            adjusted=len(subject.effects) > len(given.start | given.end),
             offset=found.offset and words.measure.shown(found.offset)[0],
         )
         sentences.append(joined(sentence, _remoteness(words, found)))
-        rows.append(row(name, sides, *words.cells(*shown), _mark(words, found)))
+        for index, (pair, one) in enumerate(shown.items()):
+            labels = ("", "") if index else (name, sides)
+            rows.append(
+                row(
+                    *labels, pair_label(words, pair), *words.cells(*one), () if index else _mark(words, found)
+                )
+            )
     if rows:
         yield Paragraph(joined(*sentences[:MOST_IN_PROSE]))
         columns = [
-            words.column("", "text"),
-            words.column("comparison", "text"),
+            *(words.column(key, "text") for key in ("", "comparison", "outcome")),
             words.measure_column(words.measure),
             words.column("interval", "label"),
             words.column("", "label"),
@@ -231,5 +261,5 @@ def _mark(words: Wording, found: Prediction | NamedContrast) -> Rich:
     return styled(words.word("extrapolation"), "bad") if found.extrapolated else ()
 
 
-def _shares(words: Wording, shares: Interval) -> tuple[str, Rich]:
-    return words.cells(*map(numbers.percent, (shares.estimate, shares.lower, shares.upper)))
+def _means(words: Wording, means: Interval | None) -> tuple[str, Rich]:
+    return words.cells(*words.measure.means(means.estimate, means.lower, means.upper)) if means else ("", ())

@@ -5,7 +5,7 @@ from reportgen.report.coefficients import coefficient_table, equation, test_tabl
 from reportgen.report.document import Heading
 from reportgen.report.figures import Gallery
 from reportgen.report.names import quoted
-from reportgen.report.ratios import crude_table, ratio_table
+from reportgen.report.ratios import crude_table, pairs_table, ratio_table
 from reportgen.report.sections import Section
 from reportgen.report.wording import Wording
 
@@ -13,13 +13,14 @@ from reportgen.report.wording import Wording
 def estimates(words: Wording, _: Gallery) -> Section:
     subject = words.subject
     for name in subject.exhibits.effects:
-        model, reported = subject.results.models[name], name == subject.results.final
+        own, model, reported = words.about(name), subject.results.models[name], name == subject.results.final
         assert isinstance(model, TestedModel)
         if len(subject.exhibits.effects) > 1:
-            yield Heading(words.say("estimates.model", model=quoted(name), reported=reported), 2)
-        caption = words.say("estimates.ratios", model=quoted(name), link=words.measure_of(name).words)
-        yield ratio_table(words, name, caption=caption)
-        yield crude_table(words) if reported else None
-        yield coefficient_table(words, name, model)
-        yield equation(words, name, model)
-        yield test_table(words, name, model)
+            yield Heading(own.say("estimates.model", model=quoted(name), reported=reported), 2)
+        yield ratio_table(own, caption=own.say("estimates.ratios", model=quoted(name)))
+        if reported:
+            yield pairs_table(own)
+            yield crude_table(own)
+        yield coefficient_table(own, model)
+        yield equation(own, model)
+        yield test_table(own, model)

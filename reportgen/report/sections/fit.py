@@ -9,22 +9,26 @@ from reportgen.report.checks import (
     dispersion_reading,
     fit_reading,
     linearity_reading,
+    variance_reading,
 )
 from reportgen.report.document import Paragraph, Table, joined
 from reportgen.report.figures import Gallery
 from reportgen.report.names import capitalized
 from reportgen.report.sections import Section
+from reportgen.report.sections.categories import counts_tables, listed_cells, proportional_odds
 from reportgen.report.tables import row, table
 from reportgen.report.wording import Wording
 
 
-def fit(words: Wording, _: Gallery) -> Section:
+def fit(words: Wording, gallery: Gallery) -> Section:
     found = words.subject.diagnostics
     dispersion = () if words.subject.has(Overdispersion) else dispersion_reading(words)
-    yield Paragraph(joined(fit_reading(words), dispersion))
+    yield Paragraph(joined(variance_reading(words) or fit_reading(words), dispersion))
     if found.fit.verdict != "saturated":
         yield _tests_table(words)
-        yield _groups_table(words)
+        yield from listed_cells(words)
+        yield from _groups(words)
+    yield from proportional_odds(words, gallery)
     yield Paragraph(linearity_reading(words, named=True))
     yield _linearity_table(words)
     yield Paragraph(reading) if (reading := collinearity_reading(words)) else None
@@ -46,7 +50,7 @@ def _tests_table(words: Wording) -> Table | None:
         pooled=found.pooled,
         grouped=subject.exhibits.grouped,
         sparse=math.isnan(found.deviance.p),
-        few_groups=math.isnan(found.hosmer_lemeshow.p),
+        few_groups=math.isnan(found.hosmer_lemeshow.p) and bool(found.hosmer_lemeshow.groups),
     )
     return (
         table(words.columns("test", "chi_square", "df", "p"), rows, words.word("fit_caption"), note)
@@ -55,23 +59,28 @@ def _tests_table(words: Wording) -> Table | None:
     )
 
 
-def _groups_table(words: Wording) -> Table | None:
-    test = words.subject.diagnostics.fit.hosmer_lemeshow
+def _groups(words: Wording) -> Section:
+    test, caption = words.subject.diagnostics.fit.hosmer_lemeshow, words.say("checks.groups_caption")
+    groups = [(str(position), group) for position, group in enumerate(test.groups, start=1)]
     if math.isnan(test.p):
-        return None
+        return
+    if words.categories:
+        yield from counts_tables(words, "group", groups, caption)
+        return
     rows = [
         row(
-            str(position),
+            position,
             numbers.count(group.n),
-            numbers.count(group.observed),
-            numbers.fixed(group.expected, 1),
-            numbers.count(group.n - group.observed),
-            numbers.fixed(group.n - group.expected, 1),
+            numbers.count(group.observed[None]),
+            numbers.fixed(group.expected[None], 1),
+            numbers.count(group.n - group.observed[None]),
+            numbers.fixed(group.n - group.expected[None], 1),
         )
-        for position, group in enumerate(test.groups, start=1)
+        for position, group in groups
     ]
-    columns = words.columns("group", "size", "observed", "expected", "observed_others", "expected")
-    return table(columns, rows, words.word("groups_caption"))
+    yield table(
+        words.columns("group", "size", "observed", "expected", "observed_others", "expected"), rows, caption
+    )
 
 
 def _linearity_table(words: Wording) -> Table | None:

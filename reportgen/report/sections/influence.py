@@ -11,7 +11,7 @@ from reportgen.report.sections import Section
 from reportgen.report.tables import row, table
 from reportgen.report.wording import Wording
 
-LONGEST_NAME = 40
+LONGEST_NAME, LONGEST_CATEGORY = 40, 12
 
 
 def influence(words: Wording, gallery: Gallery) -> Section:
@@ -35,22 +35,22 @@ def influence(words: Wording, gallery: Gallery) -> Section:
         omission(words, "influence")
         or joined(residuals, influence_reading(words) if found.deletions.worst else ())
     )
-    yield Figures(tuple(filter(None, [gallery.residuals, gallery.binned, *gallery.influence])))
+    yield Figures(tuple(filter(None, [gallery.residuals, *gallery.binned, *gallery.influence])))
     yield _flagged_table(words)
     yield _deletions_table(words)
 
 
 def _flagged_table(words: Wording) -> Table | None:
     subject = words.subject
-    measures = ["pearson", "deviance"]
-    if "influence" not in subject.diagnostics.omitted:
-        measures += ["standardized_residual", "leverage", "c", "delta_chi_square", "delta_deviance"]
+    stepped = "influence" not in subject.diagnostics.omitted
+    measures = words.measure.words["influence_measures"].split() if stepped else ["pearson", "deviance"]
     if subject.is_conditional:
         measures = [measure for measure in measures if "deviance" not in measure]
     rows = [
         row(
             shortened(name, LONGEST_NAME),
-            numbers.percent(cell.fitted) if subject.has_risks else "",
+            shortened(words.outcome(cell.category)[1:-1], LONGEST_CATEGORY),
+            words.measure.means(cell.fitted)[0] if subject.has_risks else "",
             *(
                 numbers.fixed(getattr(cell, measure), 3 if measure in ("leverage", "c") else 2)
                 for measure in measures
@@ -62,13 +62,15 @@ def _flagged_table(words: Wording) -> Table | None:
         "influence.flagged_note",
         id=subject.results.models[subject.results.final].strata or subject.spec.data.id,
         unit=words.cell_noun,
-        stepped=len(measures) > 2,
+        stepped=stepped,
         shared=words.cell_noun == "cell"
         and not (subject.exhibits.grouped and not subject.spec.diagnostics.fit.by),
     )
-    columns = words.columns(
-        "set" if subject.is_conditional else "row", "fitted", *(f"short_{measure}" for measure in measures)
-    )
+    columns = [
+        words.column("set" if subject.is_conditional else "row", "text"),
+        words.column("category", "label"),
+        *map(words.column, ["fitted", *(f"short_{measure}" for measure in measures)]),
+    ]
     return table(columns, rows, words.say("influence.flagged", unit=words.cell_noun), note) if rows else None
 
 

@@ -19,12 +19,20 @@ def methods(words: Wording, _: Gallery) -> Section:
     subject = words.subject
     results, found = subject.results, subject.diagnostics
     model, cluster = results.models[results.final], subject.spec.inference.cluster
-    risks = [risk for margins in subject.exhibits.margins.values() for risk in margins.risks.values()]
-    fitting = words.say(
+    risks = [
+        risk
+        for each in subject.exhibits.margins.values()
+        for one in each.values()
+        for risk in one.risks.values()
+    ]
+    strata = model.strata and words.names.column(model.strata)
+    fitting = joined(
+        words.say("study.fitting", strata=strata, offset=model.offset), words.say("study.family")
+    )
+    inference = words.say(
         "study.methods",
-        strata=model.strata and words.names.column(model.strata),
+        strata=strata,
         lowest=isinstance(rule := subject.spec.final, Lowest) and len(results.models) > 1 and rule.criterion,
-        offset=model.offset,
         splines=bool(model.knots),
         selection=model.selection and (model.selection.method, model.selection.by),
         cluster=cluster and words.names.column(cluster),
@@ -34,17 +42,19 @@ def methods(words: Wording, _: Gallery) -> Section:
         separated=any(isinstance(warning, Separated) for warning in results.warnings),
         bounded=any(isinstance(warning, Boundary) for warning in results.warnings),
         standardized=bool(risks),
-        delta=any(not math.isnan(risk.probability.lower) for risk in risks),
+        delta=any(not math.isnan(risk.mean.lower) for risk in risks),
         linearity=any(not math.isnan(test.p) for test in found.linearity.values()),
+        brant=bool(found.proportional_odds and found.proportional_odds.df),
+        variance=bool(found.variance),
         refits=found.deletions.worst and len(found.deletions.without),
         unit=words.cell_noun,
-        roc="roc" not in found.omitted,
+        roc="roc" not in found.omitted and bool(subject.exhibits.diagnostics.fit.roc),
         bootstrap=found.validation and numbers.count(found.validation.bootstrap),
         seed=subject.spec.seed,
     )
     tables = any(not math.isnan(test.mantel_haenszel_lower) for test in results.exact.values())
     exact = words.say("exact.methods", tables=tables) if results.exact else ()
-    yield Paragraph(joined(fitting, exact, plans_of(words).methods(), words.say("study.source")))
+    yield Paragraph(joined(fitting, inference, exact, plans_of(words).methods(), words.say("study.source")))
     yield Paragraph(provenance_reading(words, results.provenance))
 
 

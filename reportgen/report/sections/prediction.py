@@ -1,14 +1,17 @@
 """Discrimination, classification, calibration and validation."""
 
 import math
+from collections.abc import Mapping
 
-from reportgen.analysis.classification import Confusion
+from reportgen.analysis.categories import CategoryClassification
+from reportgen.analysis.classification import Classification, Confusion
 from reportgen.analysis.validation import Validation
 from reportgen.report import numbers
-from reportgen.report.checks import auc_reading, omission
-from reportgen.report.document import Figures, Paragraph, Rich, Row, joined
+from reportgen.report.checks import omission, skill_reading
+from reportgen.report.document import Figures, Paragraph, Rich, Row, Table, joined
 from reportgen.report.figures import Gallery
-from reportgen.report.sections import Section
+from reportgen.report.names import capitalized
+from reportgen.report.sections import Section, categories
 from reportgen.report.tables import row, table
 from reportgen.report.wording import Wording
 from reportgen.spec.fields import PREVALENCE
@@ -16,20 +19,42 @@ from reportgen.spec.fields import PREVALENCE
 
 def prediction(words: Wording, gallery: Gallery) -> Section:
     found = words.subject.diagnostics
-    if "roc" in found.omitted:
-        yield Paragraph(omission(words, "roc"))
-    else:
+    if not (reading := skill_reading(words)):
+        yield Paragraph(omission(words, "roc") or omission(words, "explained"))
+    elif found.explained:
         yield Paragraph(
-            joined(
-                auc_reading(words),
-                words.say("prediction.auc_meaning", validated=bool(found.validation)),
-                _scores(words),
-            )
+            joined(reading, words.say("prediction.explained_meaning", validated=bool(found.validation)))
         )
-        yield Figures(tuple(filter(None, [gallery.roc, gallery.calibration])))
-        yield from _classification(words)
+    else:
+        meaning = words.say("prediction.auc_meaning", validated=bool(found.validation))
+        yield Paragraph(joined(reading, meaning, _scores(words)))
+        yield (
+            Figures(figures) if (figures := tuple(filter(None, [gallery.roc, gallery.calibration]))) else None
+        )
+    if isinstance(found.classification, CategoryClassification):
+        yield from categories.classification(words, found.classification)
+    elif found.classification:
+        yield from _classification(words, found.classification)
+    yield _rivals_table(words)
     if found.validation:
         yield from _validation(words, found.validation)
+
+
+def _rivals_table(words: Wording) -> Table | None:
+    subject = words.subject
+    rows = [
+        row(
+            name,
+            capitalized(words.about(name).measure.words["regression"]),
+            numbers.fixed(100 * rival.accuracy, 1) + "%",
+            "" if words.categories else numbers.fixed(rival.auc, 3),
+            strong=name == subject.results.final,
+        )
+        for name, rival in subject.diagnostics.rivals.items()
+    ]
+    columns = [words.column("model", "text"), *words.columns("method", "accuracy", "short_auc")]
+    note = words.say("prediction.rivals_note", cutoff=subject.spec.diagnostics.classification.cutoffs[0])
+    return table(columns, rows, words.word("rivals_caption"), note) if rows else None
 
 
 def _scores(words: Wording) -> Rich:
@@ -40,10 +65,7 @@ def _scores(words: Wording) -> Rich:
     return words.say("prediction.scores", brier=brier, base=base, correlation=correlation)
 
 
-def _classification(words: Wording) -> Section:
-    if not (found := words.subject.diagnostics.classification):
-        return
-
+def _classification(words: Wording, found: Mapping[str, Classification]) -> Section:
     def line(cutoff: Rich | str, kind: str, counts: Confusion) -> Row:
         cells = counts.true_positives, counts.false_negatives, counts.false_positives, counts.true_negatives
         shares = counts.sensitivity, counts.specificity, counts.accuracy
@@ -90,15 +112,16 @@ def _classification(words: Wording) -> Section:
 
 
 def _validation(words: Wording, found: Validation) -> Section:
-    measures = {"auc": found.auc, "calibration_slope": found.calibration_slope}
-    slope = found.calibration_slope
+    measures = {"auc": found.auc, "explained": found.explained, "calibration_slope": found.calibration_slope}
+    slope, skill = found.calibration_slope, found.auc or found.explained
     yield Paragraph(
         words.say(
             "prediction.validation",
             count=numbers.count(found.bootstrap),
             resampled=found.resampled,
             reselected=found.reselected,
-            area=numbers.fixed(found.auc.corrected, 2),
+            skill=words.text("prediction.skill"),
+            area=skill and numbers.fixed(skill.corrected, 2),
             slope=slope and not math.isnan(slope.corrected) and numbers.fixed(slope.corrected, 2),
             no_slope=slope and math.isnan(slope.corrected),
             lost=slope and numbers.count(found.bootstrap - slope.resamples),

@@ -3,6 +3,7 @@
 from reportgen.report import numbers
 from reportgen.report.document import Paragraph
 from reportgen.report.figures import Gallery
+from reportgen.report.findings import outcome_facts
 from reportgen.report.sections import Section
 from reportgen.report.tables import row, table
 from reportgen.report.wording import Wording
@@ -23,8 +24,7 @@ def sample(words: Wording, _: Gallery) -> Section:
             "study.sample",
             n=numbers.count(counts.n),
             rows=numbers.count(counts.rows_used),
-            events=numbers.count(counts.events),
-            share=numbers.percent(counts.events / counts.n),
+            outcome=words.text("study.outcome", it=outcome_facts(words)),
             excluded=len(rows) > 2,
             missing=missing,
         )

@@ -5,6 +5,7 @@ import math
 from reportgen.analysis.cautions import FEWEST_CLUSTERS
 from reportgen.analysis.inference import Interval
 from reportgen.report import numbers
+from reportgen.report.deviance import shown_deviance
 from reportgen.report.document import Paragraph, Rich, joined, plain, text_of
 from reportgen.report.figures import Gallery
 from reportgen.report.names import capitalized, quoted
@@ -34,8 +35,8 @@ def sensitivity(words: Wording, _: Gallery) -> Section:
         row(
             words.word("whole_sample"),
             "",
-            *map(numbers.count, (counts.n, counts.events)),
-            numbers.fixed(model.deviance, 1),
+            *_sizes(counts.n, counts.events),
+            shown_deviance(model.family, model.deviance),
             numbers.count(model.df_residual),
             strong=True,
         )
@@ -44,8 +45,8 @@ def sensitivity(words: Wording, _: Gallery) -> Section:
         row(
             name,
             plain(subject.spec.sensitivity[name].where.text, "code"),
-            *map(numbers.count, (one.n, one.events)),
-            numbers.fixed(one.deviance, 1),
+            *_sizes(one.n, one.events),
+            shown_deviance(model.family, one.deviance),
             numbers.count(one.df_residual),
         )
         for name, one in found.items()
@@ -73,6 +74,10 @@ def sensitivity(words: Wording, _: Gallery) -> Section:
     ]
     note = words.say("influence.sensitivity_note", omitted=max(len(labels) - MOST_CONTRASTS, 0))
     yield table(columns, rows, words.say("influence.sensitivity_caption"), note) if rows else None
+
+
+def _sizes(n: int, events: int | None) -> tuple[str, str]:
+    return numbers.count(n), "" if events is None else numbers.count(events)
 
 
 def _reading(words: Wording, name: str, labels: list[str], whole: list[Interval]) -> Rich:

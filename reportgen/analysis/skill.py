@@ -1,0 +1,59 @@
+"""How much does a linear predictor know of the outcomes: in the rows that fitted it, or in others?"""
+
+import math
+from contextlib import suppress
+
+import numpy as np
+
+from reportgen.analysis.categories import Linear, category_concordance
+from reportgen.analysis.discrimination import area_under_curve
+from reportgen.analysis.tally import tally_linear
+from reportgen.data.sample import Outcome
+from reportgen.engine.blocks import Block, Rows
+from reportgen.engine.categorical import Categorical
+from reportgen.engine.failures import ConvergenceError
+from reportgen.engine.family import Family
+from reportgen.engine.fit import climb
+from reportgen.engine.method import Method
+from reportgen.engine.objective import Likelihood
+from reportgen.engine.solver import maximize
+from reportgen.parallel import parallel_map
+
+
+def skill(outcome: Outcome, family: Family, rows: Rows, linear: Linear) -> float:
+    """Its concordance with events or categories; or the share of an amount's deviance that it removes."""
+    if isinstance(family, Categorical):
+        return category_concordance(family, rows, linear)
+    if not outcome.is_amount:
+        return area_under_curve(tally_linear(rows, linear))
+
+    def of_block(block: Block) -> list[float]:
+        deviances = family.residuals(linear(block), block.response)[1]
+        return [float(deviances @ deviances), family.saturated_loglik(block.response)]
+
+    deviance, saturated = np.sum(parallel_map(of_block, rows), axis=0)
+    null = 2 * (saturated - climb([_intercepts(family, block) for block in rows], Method(family)).loglik)
+    return float(1 - deviance / null) if null > 1e-9 else math.nan
+
+
+def calibration_slope(family: Family, rows: Rows, linear: Linear) -> float:
+    """Of the outcomes on it (Cox 1958), with intercepts of their own, and any offset left as it is."""
+
+    def of_block(block: Block) -> Block:
+        columns = [_intercepts(family, block).columns, (linear(block) - block.offset)[None]]
+        return block.with_columns(np.vstack(columns))
+
+    scored = parallel_map(of_block, rows)
+    reach = np.max([block.reach for block in scored], axis=0) / family.unit
+    with suppress(ConvergenceError):
+        if reach.all():
+            optimum = maximize(Likelihood(scored, family, reach), np.eye(len(reach))[-1], tolerance=1e-4)
+            if optimum.is_finite:
+                return float(optimum.coefficients[-1])
+    return math.nan
+
+
+def _intercepts(family: Family, block: Block) -> Block:
+    return block.with_columns(
+        family.block(np.ones((1, block.response.shape[1])), block.response, 0.0).columns
+    )

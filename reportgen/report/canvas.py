@@ -1,0 +1,159 @@
+"""The frame, axes and legend of a figure. Margins are fixed, since automatic layout is slow."""
+
+import io
+import math
+import re
+import textwrap
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from itertools import cycle
+from typing import Any, Literal
+
+import matplotlib
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from reportgen.report import numbers
+from reportgen.report.names import shortened
+from reportgen.report.templating import theme
+
+WIDTH, HEIGHT = 3.35, 2.2  # Inches: half the width of a page's text.
+TEXT_POINTS = 8.5
+LABEL_CHARACTERS = 52
+LEGEND_CHARACTERS = 14
+_DASHES = ("-", "--", "-.", ":", (0, (6, 1.5)), (0, (3, 1, 1, 1, 1, 1)))
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def svg(
+    draw: Callable[[Axes], None],
+    x_label: str,
+    y_label: str = "",
+    left: float | None = None,
+    top: float = 0.04,
+) -> str:
+    ink, rule = theme()["ink"], theme()["rule"]
+    style: dict[Any, object] = {
+        # Text stays text, set by whatever shows the page; matplotlib's own font only measures it.
+        "svg.fonttype": "none",
+        "svg.hashsalt": "reportgen",
+        "font.family": "serif",
+        "font.serif": [*theme()["fonts"].split(", "), "DejaVu Serif"],
+        "font.size": TEXT_POINTS,
+        "text.parse_math": False,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        **dict.fromkeys(["axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor"], ink),
+        **dict.fromkeys(["axes.edgecolor", "xtick.color", "ytick.color"], rule),
+        **dict.fromkeys(["axes.linewidth", "xtick.major.width", "ytick.major.width"], 0.6),
+        **dict.fromkeys(["xtick.major.size", "ytick.major.size"], 2.5),
+    }
+    lines = textwrap.wrap(x_label, LABEL_CHARACTERS, max_lines=2, placeholder="…")
+    is_default = left is None
+    left, bottom = left or (0.56 if y_label else 0.42), 0.27 + 0.14 * len(lines)
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        matplotlib.rcParams.update(_defaults() | style)
+        figure = Figure((WIDTH, HEIGHT))
+        axes = figure.add_axes(
+            (left / WIDTH, bottom / HEIGHT, 1 - (left + 0.12) / WIDTH, 1 - (top + bottom) / HEIGHT)
+        )
+        draw(axes)
+        # Long numbers need a wider margin than percentages.
+        longest = max((len(label.get_text()) for label in axes.get_yticklabels()), default=0)
+        if (extra := 0.06 * (longest - 5) / WIDTH) > 0 and is_default:
+            x, y, width, height = axes.get_position().bounds
+            axes.set_position((x + extra, y, width - extra, height))
+        # Placed by hand: an axis would lay out all its tick labels again to find the spot.
+        middle = axes.get_position().get_points().mean(axis=0)
+        for index, line in enumerate(reversed(lines)):
+            figure.text(middle[0], (0.05 + 0.14 * index) / HEIGHT, line, ha="center", color=ink)
+        figure.text(
+            0.12 / WIDTH, middle[1], y_label, ha="center", rotation=90, rotation_mode="anchor", color=ink
+        )
+        buffer = io.StringIO()
+        FigureCanvasSVG(figure).print_svg(  # type: ignore[no-untyped-call]
+            buffer, metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"])
+        )
+    svg = buffer.getvalue()
+    return _NOT_XML.sub(" ", svg[svg.index("<svg") :])
+
+
+def _defaults() -> dict[Any, object]:
+    """Undoes the user's own matplotlib settings, which must not change a report."""
+    defaults = dict.items(matplotlib.rcParamsDefault)
+    return {key: value for key, value in defaults if key != "backend" and matplotlib.rcParams[key] != value}
+
+
+def dots(axes: Axes, x: Sequence[float], y: Sequence[float], size: float = 4) -> None:
+    axes.plot(x, y, "o", color=theme()["ink"], markersize=size, markeredgewidth=0)
+
+
+def top_share(shares: Sequence[float]) -> float:
+    """A round top for the axis, so that a rare outcome is not flattened against zero."""
+    highest = max(max(share for share in shares if not math.isnan(share)), 1e-9)
+    decade = 10.0 ** math.floor(math.log10(highest))
+    return (
+        1.0
+        if highest > 0.6
+        else next(step * decade for step in (1, 2, 4, 6, 8, 10) if step * decade >= highest)
+    )
+
+
+def percent_ticks(top: float) -> tuple[list[float], list[str]]:
+    steps = 3 if f"{top:e}".startswith("6") else 4
+    ticks = [top * step / steps for step in range(steps + 1)]
+    return ticks, [f"{100 * tick:.4g}%" for tick in ticks]
+
+
+def number_ticks(axes: Axes, which: str) -> None:
+    for axis in (axes.xaxis if name == "x" else axes.yaxis for name in which):
+        low, high = axes.get_xlim() if axis is axes.xaxis else axes.get_ylim()
+        for most in (8, 5, 3) if axis is axes.xaxis else (6,):
+            locator = MaxNLocator(most, steps=[1, 2, 5, 10])
+            ticks = [float(tick) for tick in locator.tick_values(low, high) if low <= tick <= high]
+            step = ticks[1] - ticks[0] if len(ticks) > 1 else 1.0
+            labels = [numbers.tick(tick, step) for tick in ticks]
+            if sum(map(len, labels)) < 36:
+                break
+        axis.set_ticks(ticks, labels)
+
+
+def styles() -> Iterator[tuple[str, Any, str]]:
+    """Colours, each with dashes and a marker of its own: for print, and for the colour-blind."""
+    return zip(cycle(theme()["groups"].split(", ")), cycle(_DASHES), cycle("os^DvPX<>"))
+
+
+def legend(axes: Axes, artists: Sequence[Artist], names: Sequence[str]) -> None:
+    names = [shortened(name, LEGEND_CHARACTERS) for name in names]
+    axes.legend(
+        artists, names, loc="lower right", bbox_to_anchor=(1, 1),
+        ncols=3, frameon=False, borderpad=0, borderaxespad=0.2, columnspacing=0.8, handletextpad=0.3,
+        handlelength=1.5, labelspacing=0.2,
+    )  # fmt: skip
+
+
+def legend_height(entries: int) -> float:
+    return 0.05 + 0.15 * math.ceil(entries / 3)
+
+
+def mean_axis(
+    axes: Axes, which: Literal["x", "y"], values: Sequence[float], percent: bool, margin: float
+) -> float:
+    """For probabilities, from zero to a round top, which is returned; for other means, around the values."""
+    axis, known = (
+        axes.xaxis if which == "x" else axes.yaxis,
+        [value for value in values if math.isfinite(value)],
+    )
+    top = top_share([0, *known])
+    low, high = (min([0, *known]), max([top, *known])) if percent else (min(known), max(known))
+    extra = margin * (high - low or abs(high) or 1)
+    axes.set(**{f"{which}lim": (low - extra, high + extra)})
+    if percent:
+        axis.set_ticks(*percent_ticks(top))
+    else:
+        number_ticks(axes, which)
+    return top

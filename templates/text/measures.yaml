@@ -1,0 +1,176 @@
+# The vocabulary of each link or family. An entry takes what it lacks from the one that it is `like`.
+#
+# A key of words.yaml replaces that word. `sentences` names files of families/, whose macro `findings_detail`
+# replaces `detail` of findings.j2. EVENT stands for the response, UNIT for its unit or its exposure, and
+# LAST for its last category.
+default:
+  sentences: ""
+  target: EVENT
+  unit: ""
+  meaning: ""
+  mean: probability
+  means: probabilities
+  predicted: probability
+  mean_unit: ""
+  change_unit: percentage points
+  percent: "yes"
+  observed_mean: share
+  variance: ""
+  counts: binomial counts
+  fitted_by: maximum likelihood
+  information: expected
+  constants: ", without binomial coefficients"
+  averaged: Probabilities, risk differences and risk ratios
+  influence_measures: pearson deviance standardized_residual leverage c delta_chi_square delta_deviance
+logit:
+  regression: logistic regression
+  measure: odds ratio
+  a_measure: an odds ratio
+  heading: Odds ratio
+  quantity: odds
+  it_was: they were
+  scale: the log odds
+  function: logit(p)
+log:
+  regression: log-binomial regression
+  measure: risk ratio
+  a_measure: a risk ratio
+  heading: Risk ratio
+  quantity: risk
+  it_was: it was
+  scale: the log risk
+  function: log(p)
+cloglog:
+  regression: complementary log–log regression
+  measure: rate ratio
+  a_measure: a rate ratio
+  heading: Rate ratio
+  quantity: underlying rate
+  it_was: it was
+  scale: the log rate
+  function: log(−log(1 − p))
+  meaning: A rate ratio compares hazards, −log(1 − probability).
+identity:
+  regression: identity-link binomial regression
+  measure: risk difference
+  a_measure: a risk difference
+  heading: Risk difference
+  quantity: risk
+  it_was: it was
+  scale: the probability
+  function: p
+  unit: percentage points
+  meaning: Differences are in percentage points.
+probit:
+  regression: probit regression
+  measure: probit difference
+  a_measure: a probit difference
+  heading: Probit difference
+  quantity: probability
+  it_was: it was
+  scale: the probit
+  function: probit(p)
+  meaning: A probit is a probability expressed as a standard normal deviate.
+multinomial:
+  like: logit
+  sentences: multinomial categories
+  regression: multinomial logistic regression
+  quantity: distribution
+  meaning: Each odds ratio is for the first outcome rather than the second.
+  counts: multinomial counts
+  constants: ", without multinomial coefficients"
+  averaged: Probabilities, and their differences and ratios,
+  auc: Mean area under the ROC curve
+  cells_caption: Cells that lack an outcome, or have only one
+  observed: With it
+ordinal:
+  like: multinomial
+  sentences: ordinal categories
+  regression: proportional-odds regression
+  target: a higher category of EVENT
+  quantity: odds
+  meaning: An odds ratio above 1 means higher categories, towards LAST.
+  information: observed
+  auc: Concordance
+poisson:
+  like: log
+  sentences: poisson
+  regression: Poisson regression
+  measure: rate ratio
+  a_measure: a rate ratio
+  heading: Rate ratio
+  quantity: expected number
+  scale: the log of the mean
+  function: log(μ)
+  meaning: A rate ratio compares expected numbers.
+  mean: expected number
+  means: expected numbers
+  predicted: expected number
+  change_unit: ""
+  percent: ""
+  observed_mean: mean
+  counts: Poisson counts
+  constants: ""
+  averaged: Expected numbers, and their differences and ratios,
+  probability: Expected number
+  fitted_probability: Fitted count
+  observed: Total
+  explained: Share of deviance removed
+  cells_caption: Cells with a count of zero
+rate:
+  like: poisson
+  quantity: rate
+  scale: the log of the rate
+  meaning: ""
+  mean: rate
+  means: rates
+  mean_unit: UNIT
+  change_unit: UNIT
+  averaged: Rates, and their differences and ratios,
+  observed_mean: rate
+  probability: Rate
+linear:
+  sentences: least_squares
+  regression: linear regression
+  measure: mean difference
+  a_measure: a mean difference
+  heading: Mean difference
+  quantity: mean
+  it_was: it was
+  scale: the mean
+  function: μ
+  unit: UNIT
+  mean: mean
+  means: means
+  predicted: mean
+  mean_unit: UNIT
+  change_unit: UNIT
+  percent: ""
+  observed_mean: mean
+  variance: estimated
+  fitted_by: least squares
+  constants: ", and count the variance as a parameter"
+  averaged: Means and their differences
+  influence_measures: standardized_residual leverage c
+  probability: Mean
+  fitted_probability: Fitted value
+  observed: Total
+  explained: <i>R</i>²
+  analysis_of_deviance: Analysis of variance
+  deviance_caption: Analysis of variance
+  deviance: Residual SS
+  wald: <i>F</i>
+  wald_interval: LEVEL CI
+  wald_p: <i>p</i>
+linear_probability:
+  like: identity
+  sentences: linear_probability least_squares
+  regression: linear probability regression
+  variance: estimated
+  fitted_by: least squares
+  constants: ", and count the variance as a parameter"
+  averaged: Probabilities and risk differences
+  influence_measures: standardized_residual leverage c
+  wald: <i>F</i>
+  wald_interval: LEVEL CI
+  wald_p: <i>p</i>
