@@ -23,6 +23,7 @@ lint: .venv/installed-dev
 bench: .venv/installed-bench
 	$(BIN)/python benchmarks/cold_start.py
 	$(BIN)/python benchmarks/fit.py
+	$(BIN)/python benchmarks/families.py
 	$(BIN)/python benchmarks/building.py
 	$(BIN)/python benchmarks/sparse.py
 	$(BIN)/python benchmarks/error_rates.py

@@ -41,9 +41,9 @@ def scikit_learn(solver, tolerance, x, y):
     return np.append(model.intercept_, model.coef_)
 
 
-def glum(solver, tolerance, x, y):
+def glum(solver, tolerance, x, y, family="binomial"):
     options = {
-        "family": "binomial",
+        "family": family,
         "alpha": 0,
         "solver": solver,
         "gradient_tol": tolerance,
@@ -69,7 +69,11 @@ PEERS = [
 def standard_errors(estimates, x):
     """What a peer's user must add: scikit-learn has none, and this is quicker than the others' own."""
     probability = expit(estimates[0] + x @ estimates[1:])
-    root = np.sqrt(probability * (1 - probability))
+    return weighted_errors(x, probability * (1 - probability))
+
+
+def weighted_errors(x, weights):
+    root = np.sqrt(weights)
     weighted = x * root[:, None]
     edge = root @ weighted
     information = np.block([[root @ root, edge], [edge[:, None], weighted.T @ weighted]])
@@ -98,6 +102,12 @@ def compare(rows, width, correlation):
     print(
         f"\n{rows:,} x {width}, correlation {correlation}: reportgen {own:.3f} s, {copies:.2f} extra copies"
     )
+    best, alone = fastest(PEERS, frame, ours, standard_errors)
+    print(f"  {best / own:.1f}x the fastest ({alone / own:.1f}x if it skips standard errors)")
+
+
+def fastest(peers, frame, ours, standard_errors, repeats=REPEATS):
+    """The best time of any peer, with standard errors and without."""
 
     def arrays():
         return frame.drop(columns="y").to_numpy(), frame["y"].to_numpy()
@@ -111,16 +121,16 @@ def compare(rows, width, correlation):
     errors = partial(standard_errors, ours["estimate"].to_numpy(), arrays()[0])
     assert np.allclose(errors(), ours["se"], rtol=1e-6, atol=0)
     extra, best = seconds(errors), np.inf
-    for peer, solvers in PEERS:
+    for peer, solvers in peers:
         for solver in solvers:
             tolerance = next((value for value in TOLERANCES if agrees(solve(peer, solver, value))), None)
             if tolerance is None:
                 print(f"  {peer.__name__:13} {solver:16} did not reach the estimates")
                 continue
-            alone = seconds(partial(solve, peer, solver, tolerance))
+            alone = seconds(partial(solve, peer, solver, tolerance), repeats)
             best = min(best, alone)
             print(f"  {peer.__name__:13} {solver:16} {alone + extra:.3f} s ({alone:.3f} s without errors)")
-    print(f"  {(best + extra) / own:.1f}x the fastest ({best / own:.1f}x if it skips standard errors)")
+    return best + extra, best
 
 
 if __name__ == "__main__":

@@ -37,17 +37,22 @@ def within(tolerance):
     return lambda ours, theirs: np.allclose(ours, np.array(theirs, float), rtol=0, atol=tolerance)
 
 
-def compare(task, frame, work, agree):
-    """Time `work` beside a task of peers.R, whose answer must agree."""
+def in_r(task, frame, repeats=1):
+    """The best time of a task of peers.R, and its answer."""
     if not shutil.which("Rscript"):
         sys.exit("This needs R: see docs/benchmarks.md.")
-    own, ours = timed(partial(work, frame))
     with tempfile.TemporaryDirectory() as folder:
         frame.to_csv(file := Path(folder, "data.csv"), index=False)
-        command = ["Rscript", Path(__file__).with_name("peers.R"), task, file]
+        command = ["Rscript", Path(__file__).with_name("peers.R"), task, file, str(repeats)]
         seconds, *theirs = subprocess.run(command, check=True, capture_output=True, text=True).stdout.split()
+    return float(seconds), theirs
+
+
+def compare(task, frame, work, agree):
+    """Time `work` beside a task of peers.R, whose answer must agree."""
+    (own, ours), (peer, theirs) = timed(partial(work, frame)), in_r(task, frame)
     assert agree(ours, theirs), (ours, theirs)
-    size, peer = f"{len(frame):,} x {frame.filter(like='x').shape[1]}", float(seconds)
+    size = f"{len(frame):,} x {frame.filter(like='x').shape[1]}"
     print(f"{task:9} {size}: reportgen {own:.2f} s, R {peer:.1f} s, {peer / own:.1f}x")
 
 

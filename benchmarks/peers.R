@@ -1,9 +1,12 @@
-# What R's users would run. Arguments: the task, and a CSV file whose outcome is y.
-# Prints the seconds taken, then the answer.
+# What R's users would run. Arguments: the task, a CSV file whose outcome is y, and the repeats.
+# Prints the least seconds taken, then the answer.
 arguments <- commandArgs(trailingOnly = TRUE)
 data <- read.csv(arguments[2])
 formula <- reformulate(setdiff(names(data), c("y", "set")), "y")
-package <- c(validate = "rms", logistf = "logistf", clogit = "survival")[arguments[1]]
+package <- c(
+  validate = "rms", logistf = "logistf", clogit = "survival",
+  multinom = "nnet", lrm = "rms", clm = "ordinal", fepois = "fixest"
+)[arguments[1]]
 if (!is.na(package)) suppressMessages(library(package, character.only = TRUE))
 
 tasks <- list(
@@ -14,8 +17,22 @@ tasks <- list(
     c((found["Dxy"] + 1) / 2, found["Slope"])
   },
   logistf = function() with(logistf(formula, data), c(rbind(ci.lower, ci.upper))),
-  clogit = function() c(t(coef(summary(clogit(update(formula, . ~ . + strata(set)), data)))[, c(1, 3)]))
+  clogit = function() c(t(coef(summary(clogit(update(formula, . ~ . + strata(set)), data)))[, c(1, 3)])),
+  # These give the estimates, then their standard errors.
+  multinom = function() {
+    fit <- multinom(formula, data, Hess = TRUE, trace = FALSE, maxit = 1000, reltol = 1e-12)
+    c(t(coef(fit)), sqrt(diag(solve(fit$Hessian))))
+  },
+  lrm = function() {
+    fit <- lrm(formula, data)
+    c(coef(fit) * ifelse(startsWith(names(coef(fit)), "y"), -1, 1), sqrt(diag(vcov(fit, intercepts = "all"))))
+  },
+  clm = function() c(coef(summary(clm(update(formula, ordered(y) ~ .), data = data)))[, 1:2]),
+  fepois = function() c(coeftable(fepois(formula, data, vcov = "iid", nthreads = parallel::detectCores()))[, 1:2], recursive = TRUE)
 )
 set.seed(1)
-seconds <- system.time(answer <- tasks[[arguments[1]]]())[["elapsed"]]
+seconds <- Inf
+for (run in seq_len(as.integer(arguments[3]))) {
+  seconds <- min(seconds, system.time(answer <- tasks[[arguments[1]]]())[["elapsed"]])
+}
 cat(seconds, format(answer, digits = 10), "\n")

@@ -129,7 +129,7 @@ def test_a_rescaled_column_and_a_threshold_have_ratios_of_their_own(read, crabs)
 def test_the_curve_of_large_data_averages_over_everyone():
     frame = simulate(40_000).assign(z=lambda d: d.z / 3 + d.y * (d.index % 2) + 4 * (d.index % 2))
     fit = logit(frame, "x + z")
-    curve = study(frame, "x + z", exposure="x")._subject.exhibits.curves["x"]
+    curve = study(frame, "x + z", exposure="x")._subject.exhibits.curves["x"][None]
     for x, point in list(curve.fitted.items())[::10]:
         assert point.estimate == pytest.approx(fit.predict(frame.assign(x=x)).mean(), rel=1e-3)
 

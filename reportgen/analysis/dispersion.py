@@ -10,7 +10,7 @@ from reportgen.analysis.design import Formula
 from reportgen.analysis.inference import chi_square_test
 from reportgen.analysis.sets import count_informative, fitted_within_sets
 from reportgen.arrays import Array
-from reportgen.data.sample import Cells, Sample, freedom
+from reportgen.data.sample import Sample, freedom
 from reportgen.engine.fit import Fit
 from reportgen.parallel import parallel_map
 
@@ -35,27 +35,30 @@ def find_dispersion(formula: Formula, fit: Fit, sample: Sample, variance: float)
     """A conditional fit is judged on the sets that it fits, and each of them costs a df."""
     family = formula.family
 
-    def of_cells(cells: Cells) -> Array:
-        return sums(fit.linear_predictor(formula.block(cells)), cells.response, cells.multiplicity)
+    def of_cells(index: int) -> Array:
+        cells = sample.blocks[index]
+        return sums(fit.linear_predictor(fit.rows[index]), cells.response, cells.multiplicity)
 
     def sums(linear: Array, response: Array, copies: Array) -> Array:
         pearson, _ = family.residuals(linear, response)
+        found = [pearson @ pearson / variance, copies.sum()]
+        if is_surely_valid:
+            return np.array(found)
         small = small_counts(family.expected(linear, response / copies), copies)
-        likeness = () if is_surely_valid else family.likeness(linear, response / copies) @ copies
-        return np.array([pearson @ pearson / variance, copies.sum(), *small, *likeness])
+        return np.array([*found, *small, *family.likeness(linear, response / copies) @ copies])
 
     is_surely_valid = family.is_rate and sample.counts.mean >= 1
     if formula.strata:
         each = parallel_map(lambda block: sums(*fitted_within_sets(fit, block)), fit.finite.rows)
         parameters = fit.finite.basis.rank + count_informative(fit.finite.rows).sets
     else:
-        each, parameters = parallel_map(of_cells, sample.blocks), fit.rank
-    statistic, rows, small, counts, *likeness = np.sum(each, axis=0).tolist()
+        each, parameters = parallel_map(of_cells, range(len(sample.blocks))), fit.rank
+    statistic, rows, *rest = np.sum(each, axis=0).tolist()
     df = int(rows) * freedom(sample.entries.response) - parameters
     if df < 1:
         return Dispersion(math.nan, df, math.nan, math.nan, False)
-    valid = is_surely_valid or are_large_enough(small, counts)
-    p, score_p = chi_square_test(statistic, df, valid).p, math.nan if valid else _upper_tail(*likeness)
+    valid = is_surely_valid or are_large_enough(*rest[:2])
+    p, score_p = chi_square_test(statistic, df, valid).p, math.nan if valid else _upper_tail(*rest[2:])
     significant = (p < SIGNIFICANCE or score_p < SPARSE_SIGNIFICANCE) and (df >= FEWEST_DF or family.is_rate)
     return Dispersion(statistic / df, df, p, score_p, significant and statistic / df > MATERIAL_DISPERSION)
 

@@ -61,10 +61,10 @@ class Poisson(Family):
         return np.asarray(response[0] - self.information(linear, response))
 
     def residuals(self, linear: Array, response: Array) -> tuple[Array, Array]:
-        totals, excess = response[0], self.scores(linear, response)
-        expected = np.maximum(self.information(linear, response), TINY)
-        half_deviance = np.maximum(xlogy(totals, totals / expected) - excess, 0)
-        return excess / np.sqrt(expected), np.sign(excess) * np.sqrt(2 * half_deviance)
+        totals, expected = response[0], self.information(linear, response)
+        excess, expected = totals - expected, np.maximum(expected, TINY)
+        half_deviance = np.abs(totals * np.log(np.maximum(totals, TINY) / expected) - excess)
+        return excess / np.sqrt(expected), np.copysign(np.sqrt(2 * half_deviance), excess)
 
     def likeness(self, linear: Array, response: Array) -> Array:
         totals, mean = response[0], self.information(linear, response)
