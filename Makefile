@@ -12,7 +12,7 @@ examples: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/reportgen check analyses
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
