@@ -27,6 +27,7 @@ ARITHMETIC = {
     "exp()": math.exp,
     "log()": math.log,
     "logit()": logit,
+    "square()": lambda value: value**2,
     "z()": lambda coefficient: coefficient["estimate"] / coefficient["se"],
     "tail()": lambda test: chdtrc(test["df"], test["statistic"]),
     "events()": events,

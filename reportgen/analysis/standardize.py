@@ -39,11 +39,10 @@ class Average:
         low, high = model.formula.family.mean_range
         if math.isinf(low):
             return _delta(model, self.mean, self.gradient)
-        if not (min(self.mean, self.complement) > TINY and math.isfinite(self.mean)):
+        complement = self.complement if math.isfinite(high) else 1.0
+        if not (min(self.mean, complement) > TINY and math.isfinite(self.mean)):
             return Interval(self.within(model), math.nan, math.nan)
-        found = _delta(
-            model, math.log(self.mean / self.complement), self.gradient / self.mean / self.complement
-        )
+        found = _delta(model, math.log(self.mean / complement), self.gradient / self.mean / complement)
         return (
             found.exponentiated()
             if math.isinf(high)

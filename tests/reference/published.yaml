@@ -826,3 +826,152 @@ complete separation:
   figures:
     models/main/coefficients/x: {estimate: inf, lower: 0.058760544}
     models/firth/coefficients/x: {estimate: 0.088963438, se: 0.054602564, lower: 0.014558458, upper: 0.32386504}
+
+crabs by weight, least squares:
+  source: Slide 164
+  spec:
+    data: crabs.csv
+    response: satellites > 0
+    models: {main: {terms: weight, family: linear}}
+    predictions: {heaviest: {weight: 5.2}}
+  figures:
+    models/main/coefficients: {(Intercept)/estimate: -0.14487092, weight/estimate: 0.32270327}
+    predictions/heaviest: {estimate: 1.5331861}
+
+alligators:
+  source: Agresti 6.1.2-3
+  spec:
+    data: alligators.csv
+    response: {nominal: food, baseline: other}
+    models: {main: length}
+    predictions: {longest: {length: 3.89}}
+    contrasts: {a metre: {from: {length: 2}, to: {length: 3}, baseline: invertebrate}}
+    inference: {intervals: wald}
+  figures:
+    "models/main/coefficients/fish: (Intercept)":
+      {estimate: 1.6177315, se: 1.3072748, z()/square(): 1.5313663, p: 0.21590751}
+    "models/main/coefficients/fish: length":
+      {estimate: -0.11010905, se: 0.51708204, z()/square(): 0.045344759, p: 0.83137135}
+    "models/main/coefficients/invertebrate: (Intercept)":
+      {estimate: 5.6974442, se: 1.7938085, z()/square(): 10.088068, p: 0.0014923248}
+    "models/main/coefficients/invertebrate: length":
+      {estimate: -2.4654461, se: 0.89965027, z()/square(): 7.5100636, p: 0.0061355206}
+    models/main/overall:
+      {statistic: 16.800612, df: 2, p: 0.00022479853, score/statistic: 12.570187, score/p: 0.0018638829,
+       wald/statistic: 8.9360074, wald/p: 0.011470191}
+    "effects/length/contrasts/fish vs other: per 1": {estimate: 0.89573645, lower: 0.32511665, upper: 2.4678643}
+    "effects/length/contrasts/invertebrate vs other: per 1":
+      {estimate: 0.084970925, lower: 0.014570909, upper: 0.49551185}
+    "effects/length/contrasts/fish vs invertebrate: per 1": {estimate: 10.541682}
+    contrasts/a metre: {fish/estimate: 10.541682}
+    predictions/longest: {fish/estimate: 0.76300599, invertebrate/estimate: 0.0047337481, other/estimate: 0.23226027}
+
+alligators, against invertebrates:
+  source: Agresti 6.1.2
+  spec: {data: alligators.csv, response: {nominal: food, baseline: invertebrate}, models: {main: length}}
+  figures:
+    models/main/coefficients: {"fish: (Intercept)/estimate": -4.0797127, "fish: length/estimate": 2.3553371}
+
+afterlife:
+  source: Agresti 6.1.4
+  spec:
+    data: {file: afterlife.csv, frequency: count}
+    variables: {gender: {reference: male}}
+    response: {nominal: belief, order: ["yes", undecided, "no"], baseline: "no"}
+    models: {main: gender + race}
+    predictions:
+      white female: {race: white, gender: female}
+      white male: {race: white, gender: male}
+      black female: {race: black, gender: female}
+      black male: {race: black, gender: male}
+  figures:
+    models/main/coefficients:
+      "*/estimate": [0.88305212, 0.41855043, 0.34177435, -0.7580088, 0.10506381, 0.27097524]
+      "*/se": [0.24264331, 0.17125502, 0.23703753, 0.36135636, 0.24650958, 0.35412691]
+    diagnostics/fit: {deviance/statistic: 0.85385557, pearson/statistic: 0.86094273, deviance/df: 2}
+    models/main/tests: {gender/statistic: 7.1926483, gender/p: 0.027424345, race/statistic: 1.9942421}
+    effects:
+      "gender/contrasts/yes vs no: female vs male/estimate": 1.519757
+      "race/contrasts/yes vs no: white vs black/estimate": 1.4074427
+    predictions:
+      white female/*/estimate: [0.75456083, 0.099562865, 0.1458763]
+      white male/*/estimate: [0.67827035, 0.12244794, 0.19928172]
+      black female/*/estimate: [0.70735168, 0.10018119, 0.19246714]
+      black male/*/estimate: [0.62216401, 0.12055943, 0.25727656]
+
+afterlife, without gender:
+  source: Agresti 6.1.4
+  spec:
+    data: {file: afterlife.csv, frequency: count}
+    response: {nominal: belief}
+    models: {main: race}
+    diagnostics: {fit: {by: [race, gender]}}
+  figures:
+    diagnostics/fit/deviance: {statistic: 8.0465039, df: 4}
+
+afterlife, without race:
+  source: Agresti 6.1.4
+  spec:
+    data: {file: afterlife.csv, frequency: count}
+    response: {nominal: belief}
+    models: {race: race, main: gender}
+  figures:
+    diagnostics/fit/deviance: {statistic: 2.8480977, df: 4}
+
+diabetes, nominal:
+  source: Chatterjee and Hadi 12.8.2
+  spec:
+    data: diabetes.csv
+    response: {nominal: diagnosis, order: [overt, chemical, normal], baseline: normal}
+    models: {main: sspg + insulin_response}
+  figures:
+    models/main:
+      coefficients/*/estimate: [-7.1106835, 0.042594928, -0.013427309, -4.5484978, 0.019510528, 0.0032575993]
+      coefficients/*/se: [1.6882293, 0.0079735282, 0.0046513304, 0.77147215, 0.0044519366, 0.0022923157]
+      loglik: -72.028883
+      overall/statistic: 152.14069
+      overall/df: 4
+    diagnostics/classification:
+      {correct: 118, accuracy: 0.8137931, base_rate: 0.52413793, table/*/*: [[27, 3, 3], [1, 22, 13], [2, 5, 69]]}
+    sample: {categories/normal: 76}
+
+diabetes, nominal with weight:
+  source: Chatterjee and Hadi 12.8.2
+  spec:
+    data: diabetes.csv
+    response: {nominal: diagnosis, baseline: normal}
+    models: {main: sspg + insulin_response + relative_weight}
+  figures:
+    models/main:
+      loglik: -68.414644
+      "coefficients/overt: relative_weight/wald_p": 0.12913536
+      "coefficients/chemical: relative_weight/wald_p": 0.15570087
+    diagnostics/classification: {correct: 120}
+
+diabetes, ordinal:
+  source: Chatterjee and Hadi 12.8.4, whose slopes have the other sign
+  spec:
+    data: diabetes.csv
+    response: {ordinal: diagnosis, order: [overt, chemical, normal]}
+    models: {main: sspg + insulin_response}
+  figures:
+    models/main:
+      coefficients/*/estimate: [-6.7944045, -4.1893308, -0.028141992, 0.004058077]
+      coefficients/*/se: [0.8569298, 0.66219718, 0.0035920289, 0.0017447044]
+      coefficients/sspg/lower: -0.035799812
+      coefficients/sspg/upper: -0.021641305
+      loglik: -81.748984
+      parameters: 4
+    diagnostics/classification: {correct: 114, accuracy: 0.7862069, table/*/*: [[26, 5, 2], [3, 20, 13], [0, 8, 68]]}
+    diagnostics/roc: {auc: 0.90345149}
+    diagnostics/proportional_odds: {statistic: 16.22001, df: 2, p: 0.00030051738}
+
+diabetes, ordinal with weight:
+  source: Chatterjee and Hadi 12.8.4
+  spec:
+    data: diabetes.csv
+    response: {ordinal: diagnosis, order: [overt, chemical, normal]}
+    models: {main: sspg + insulin_response + relative_weight}
+  figures:
+    models/main: {loglik: -81.210935}
+    diagnostics/classification: {correct: 114}
