@@ -127,35 +127,31 @@ def _increment(words: Wording, name: str) -> float:
 
 
 def _slopes_table(words: Wording) -> Table | None:
-    subject, names, points, every, rows = (
-        words.subject,
-        words.names,
-        words.measure.of_means,
-        _each_margin(words),
-        [],
-    )
+    subject, names, every, rows = words.subject, words.names, _each_margin(words), []
+
+    def slopes(margins: Margins | None, size: float) -> tuple[str, Rich, str]:
+        if not (margins and margins.average_slope):
+            return "", (), ""
+        points = words.measure.of_means
+        local = [points.factor * risk.slope.estimate * size for risk in margins.risks.values() if risk.slope]
+        return *words.interval(margins.average_slope.times(size), points), ", ".join(
+            numbers.together(*local, apart=False)
+        )
+
     for name in subject.effects:
         size, standardized = _increment(words, name), subject.results.effects[name].standardized
-        title = words.say(
-            "estimates.variable", label=capitalized(names.variable(name)), per=names.increment(name, size)
-        )
-        lines = []
-        for outcome, margins in ((outcome, one) for own, outcome, one in every if own == name):
-            if margins.average_slope:
-                local = [
-                    points.factor * risk.slope.estimate * size
-                    for risk in margins.risks.values()
-                    if risk.slope
-                ]
-                slopes = ", ".join(numbers.together(*local, apart=False))
-                lines.append((outcome, *words.interval(margins.average_slope.times(size), points), slopes))
-        for outcome, average, limits, slopes in lines or [("", "", (), "")] * bool(standardized):
-            rows.append(row(title, outcome, average, limits, slopes, *words.interval(standardized, PLAIN)))
-            title, standardized = (), None
-    columns = [
-        words.column("", "text"),
-        *words.columns("outcome", "average_slope", "interval", "local_slopes", "standardized", "interval"),
-    ]
+        own = {
+            outcome: margins
+            for variable, outcome, margins in every
+            if variable == name and margins.average_slope
+        }
+        if own or standardized:
+            title = words.say(
+                "estimates.variable", label=capitalized(names.variable(name)), per=names.increment(name, size)
+            )
+            rows.append(row(title, *slopes(own.pop("", None), size), *words.interval(standardized, PLAIN)))
+            rows += [row(outcome, *slopes(one, size), "", "", indented=True) for outcome, one in own.items()]
+    columns = words.columns("", "average_slope", "interval", "local_slopes", "standardized", "interval")
     sloped = any(margins.average_slope for _, _, margins in every)
     scaled = any(reading.standardized for reading in subject.results.effects.values())
     local_slopes = any(risk.slope for _, _, one in every for risk in one.risks.values())
