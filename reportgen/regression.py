@@ -1,7 +1,7 @@
 """One model from a DataFrame, with no spec and no report."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -72,7 +72,7 @@ def fit(
     *,
     trials: str | None = None,
     frequency: str | None = None,
-    order: Sequence[object] | None = None,
+    order: Iterable[object] | None = None,
     baseline: object = None,
     link: str | None = None,
     offset: str | None = None,
@@ -100,7 +100,11 @@ def fit(
     document = document_from_mapping(
         {
             "data": {"frequency": frequency},
-            "response": {**response, "order": order and list(order), "baseline": baseline},
+            "response": {
+                **response,
+                "order": None if order is None else list(map(str, order)),
+                "baseline": baseline,
+            },
             "models": {"fit": given},
             "inference": {"errors": errors},
         }

@@ -9,5 +9,5 @@ band: "#dce7ef"
 shade: "#eaebed"
 good: "#237a4b"
 bad: "#b4421b"
-# Lines for groups: the accent, then colours of Okabe and Ito's colour-blind-safe palette.
-groups: "#1d5f8f, #d55e00, #009e73, #cc79a7, #e69f00, #1c2430"
+# Lines for groups: the accent, then colours of Okabe and Ito's colour-blind-safe palette, a grey and a brown.
+groups: "#1d5f8f, #d55e00, #009e73, #cc79a7, #e69f00, #1c2430, #56b4e9, #999999, #8a6d00"

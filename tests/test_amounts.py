@@ -7,13 +7,16 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
-from conftest import ANALYSES, codes, study
+from conftest import ANALYSES, codes, near, study
 from pytest import approx
 from scipy import stats
 from statsmodels.stats.diagnostic import het_breuschpagan
 from test_categories import column
 
 import reportgen
+from reportgen.analysis.inference import Interval
+from reportgen.report.forest import scale_for
+from reportgen.report.measures import Measure
 
 COUNT, NUMBER = {"count": "y"}, {"numeric": "y"}
 RANDOM = np.random.default_rng(7)
@@ -246,3 +249,58 @@ def test_leave_one_out_classification_by_least_squares_is_exact(crabs):
 def test_what_cannot_be_fitted_is_refused_with_its_cause(frame, spec, message):
     with pytest.raises(reportgen.InputError, match=message):
         study(frame, "x", **spec)
+
+
+def test_many_rows_of_a_correct_model_show_no_lack_of_fit():
+    """The deviance of counts near 6 is too large by about a twentieth, which 20,000 rows detect."""
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": random.normal(size=20_000), "y": random.poisson(6, 20_000)})
+    found = study(frame, "x", response=COUNT).results["diagnostics"]["fit"]
+    assert found["deviance"]["p"] < 0.05
+    assert (found["verdict"], found["judged_by"]) == ("ok", "pearson")
+
+
+def test_a_level_with_only_zeros_does_not_dilute_the_dispersion():
+    random = np.random.default_rng(0)
+    frame = FRAME.assign(y=random.poisson(4 * random.gamma(5, 0.2, 120)) * FRAME.b)
+    whole, rest = reportgen.fit(frame, "y ~ x + b", "poisson"), poisson(frame[frame.b == 1], "x", scale="X2")
+    assert (whole.errors, whole.coefficients.se["x"]) == ("quasi", approx(rest.bse["x"]))
+
+
+def test_huge_counts_keep_their_precision():
+    """Two groups of equal size: given the total, a binomial with even chances."""
+    totals = np.array([10**11, 10**11 + 500_000])
+    model = study(pd.DataFrame({"b": [0, 1], "y": totals}), "b", response=COUNT).results["models"]["main"]
+    assert model["tests"]["b"]["statistic"] == approx(500_000**2 / totals.sum(), rel=1e-4)
+    assert model["coefficients"]["b"]["upper"] == approx(5e-6 + 1.959964 * math.sqrt(2e-11), rel=1e-4)
+
+
+def test_validation_of_a_number_does_not_depend_on_its_origin():
+    near_zero, far = (
+        study(
+            NUMBERS.assign(y=NUMBERS.y + shift),
+            "x + b",
+            response=NUMBER,
+            diagnostics={"validation": {"bootstrap": 10}},
+        )
+        for shift in (0, 1e7)
+    )
+    assert far.results["diagnostics"]["validation"] == near(
+        near_zero.results["diagnostics"]["validation"], rel=1e-5
+    )
+
+
+def test_a_rate_is_stated_in_the_unit_of_its_offset(read):
+    model = {"terms": "1", "offset": "log(years / 1000)"}
+    text = read(study(RATES, model, response=COUNT, variables={"years": {"unit": "person-years"}}))
+    deaths, years = RATES.y.sum(), RATES.years.sum()
+    assert (
+        f"in {years:,.0f} person-years, a rate of {1000 * deaths / years:.2f} per 1,000 person-years" in text
+    )
+    with pytest.raises(reportgen.InputError, match=r'Did you mean "log\(years\)"'):
+        study(RATES, {"terms": "x", "offset": "years"}, response=COUNT)
+
+
+def test_the_forest_plot_of_large_differences_holds_them():
+    scale = scale_for([Interval(174, 120, 228)], Measure("linear"))
+    assert scale.bar(Interval(174, 120, 228)).point == approx((174 + 0.07 * 228) / (1.14 * 228), abs=1e-4)

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 from conftest import ANALYSES, codes, near, study
+from pypdf import PdfReader
 from pytest import approx
 from scipy.optimize import minimize
 from scipy.special import expit, logit, softmax
@@ -209,11 +210,13 @@ def test_brants_test_of_one_two_level_predictor_compares_the_cumulative_odds_rat
 def test_the_headline_doubts_a_common_odds_ratio_only_when_brants_test_rejects_it(read):
     doubted = reportgen.analyze(ANALYSES / "diabetes.yaml")
     assert "nonproportional_odds" in codes(doubted.results)
-    assert "common odds ratio is in doubt (the odds are not proportional). Higher means" in read(doubted)
+    assert "common odds ratio is in doubt (the odds are not proportional). The odds are of" in read(doubted)
     assert "Odds ratio at each cut for insulin response" in read(doubted)
+    own = "with increasing insulin response, but the model misses a curve in insulin response and the common"
+    assert own in read(doubted, "report")
     text = read(study(FRAME, "x", response={**ORDINAL, "label": "pain"}))
     assert "The odds of a higher category of pain rose with increasing x" in text
-    assert "Higher means further from “0”, towards “3”" in text
+    assert "being higher: further from “0”, towards “3”" in text
     assert "common odds ratio" not in text
 
 
@@ -253,6 +256,7 @@ def test_each_way_of_giving_an_order_gives_the_same_fit(frame, spec):
             '"worst" is not among the categories',
         ),
         ("x", {"response": {**NOMINAL, "baseline": "nome"}}, 'Did you mean "none"'),
+        ("x", {"response": {"ordinal": "b", "baseline": 1}}, "only a multinomial model has one"),
         ("x", {"response": NOMINAL, "data": {"where": 'y == "bad"'}}, 'every subject has the category "bad"'),
         ("b", {"response": {"nominal": "x"}}, "at most 30 categories"),
         ({"terms": "x", "family": "ordinal"}, {"response": NOMINAL}, "does not suit this nominal response"),
@@ -278,6 +282,8 @@ def test_what_cannot_be_fitted_is_refused_with_its_cause(terms, spec, message):
 def test_an_unordered_categorical_is_not_taken_in_the_alphabets_order():
     with pytest.raises(reportgen.InputError, match="must be given"):
         reportgen.fit(WORDS.astype({"y": "category"}), "y ~ x", "ordinal")
+    given = reportgen.fit(FRAME, "y ~ x", "ordinal", order=np.arange(4)[::-1])
+    assert list(given.coefficients.index) == ["3|2", "2|1", "1|0", "x"]
     ordered = FRAME.assign(y=pd.Categorical.from_codes(FRAME.y, list("abcd"), ordered=True))
     assert list(reportgen.fit(ordered, "y ~ x", "ordinal").coefficients.index) == ["a|b", "b|c", "c|d", "x"]
 
@@ -311,3 +317,33 @@ def test_choices_by_the_choosers_attributes_alone_are_a_multinomial_logit(read, 
         found = choice.results["effects"]["income"]["contrasts"][f"per 1 at mode={mode} vs mode=car"]
         assert found == near(nominal["effects"]["income"]["contrasts"][f"{mode} vs car: per 1"], rel=1e-5)
     assert "Within a set, the odds ratios for mode varied with income" in read(choice)
+
+
+def test_a_group_that_lacks_two_categories_still_has_its_probabilities():
+    frame = pd.DataFrame({"g": list("a" * 8 + "b" * 5), "y": list("AABBCCDD" + "CCDDD")})
+    results = study(frame, "g", response=NOMINAL, predictions={"b": {"g": "b"}}).results
+    for found in (results["predictions"]["b"], results["effects"]["g"]["risks"]["b"]):
+        assert [one["estimate"] for one in found.values()] == approx([0, 0, 0.4, 0.6])
+
+
+def test_brants_test_under_clusters_has_hotellings_df_and_needs_more_clusters_than_constraints():
+    def brant(clusters):
+        analysed = study(
+            FRAME.assign(c=FRAME.index % clusters),
+            "x + b",
+            response=ORDINAL,
+            inference={"errors": {"cluster": "c"}},
+        )
+        return analysed.results["diagnostics"]["proportional_odds"]
+
+    assert (brant(31)["df"], brant(31)["df_denominator"]) == (4, 27)
+    assert (brant(4)["p"], brant(4)["verdict"]) == (None, "not assessed")
+
+
+def test_eight_categories_with_long_names_fit_one_page(tmp_path):
+    names = np.array([f"strongly disagree with proposal number {index}" for index in range(8)])
+    frame = FRAME.assign(y=names[(FRAME.y + FRAME.index) % 8])
+    analysed = study(
+        frame, "x * g", response=NOMINAL, report={"paper": "letter"}, inference={"intervals": "wald"}
+    )
+    assert len(PdfReader(analysed.write(tmp_path, ["pdf"])[1]).pages) == 1

@@ -8,11 +8,12 @@ import numpy as np
 from reportgen.analysis.effects import Effect
 from reportgen.analysis.inference import Interval
 from reportgen.analysis.standardize import averages, is_determined, set_to
-from reportgen.analysis.tally import Tally, sum_by
+from reportgen.analysis.tally import Tally
 from reportgen.analysis.variables import ModelVariables, Setting
 from reportgen.arrays import Array
 from reportgen.data.patterns import collapse
 from reportgen.data.sample import Cells, join
+from reportgen.engine.family import Pair
 from reportgen.language.values import Column
 from reportgen.parallel import parallel_map
 
@@ -45,7 +46,7 @@ class GroupCurves:
 
     variable: str
     group: str
-    fitted: dict[float, dict[float, float]]
+    fitted: dict[str | None, dict[float, dict[float, float]]]  # By outcome, level and value.
 
 
 def mean_curves(effect: Effect, variables: ModelVariables) -> dict[str | None, Curve]:
@@ -67,7 +68,7 @@ def mean_curves(effect: Effect, variables: ModelVariables) -> dict[str | None, C
 
     grouped = effect.shape != "levels" and len(tally.values) > MOST_VALUES_UNGROUPED
     starts = tally.group_starts(OBSERVED_GROUPS) if grouped else np.arange(len(tally.values))
-    sums = [tally.values * tally.trials, tally.trials, _exposures(name, variables), *tally.totals]
+    sums = [tally.values * tally.trials, tally.trials, variables.exposures(name), *tally.totals]
     positions, trials, exposures, *totals = np.add.reduceat(sums, starts, axis=1)
     rugs = _rugs(tally) if grouped and variables.sample.outcome.kind == "binary" else ((), ())
 
@@ -79,14 +80,6 @@ def mean_curves(effect: Effect, variables: ModelVariables) -> dict[str | None, C
         return Curve(name, fitted, None, tuple(observed), grouped, rugs)
 
     return {outcome: curve(index) for index, outcome in enumerate(model.formula.outcomes)}
-
-
-def _exposures(name: str, variables: ModelVariables) -> Array:
-    """At each value of the variable."""
-    formula, entries = variables.model.formula, variables.sample.entries
-    if not formula.has_exposure:
-        return variables.tally(name).trials
-    return np.asarray(sum_by(entries.columns[name].values, formula.exposure(entries)[None])[1][0])
 
 
 def group_curves(
@@ -104,10 +97,14 @@ def group_curves(
         # A threshold of the number itself is no group to draw it by.
         and not variables.are_tied(number.variable, factor.variable)
     ]
-    if not pairs or variables.sample.outcome.categories:
+    outcomes = variables.model.formula.outcomes
+    interacting = [pair for pair in pairs if pair[1].variable in pair[0].moderators]
+    # Several categories take a figure each, which only an interaction repays.
+    if not (interacting or (pairs and len(outcomes) == 1)) or len(outcomes) > MOST_CATEGORIES:
         return None
-    number, factor = next((pair for pair in pairs if pair[1].variable in pair[0].moderators), pairs[0])
-    name, group, fitted = number.variable, factor.variable, {}
+    number, factor = (interacting or pairs)[0]
+    name, group = number.variable, factor.variable
+    fitted: dict[str | None, dict[float, dict[float, float]]] = {outcome: {} for outcome in outcomes}
     for level in factor.counts:
         own = [
             cells.columns[name].values[cells.columns[group].values == level]
@@ -121,28 +118,30 @@ def group_curves(
         settings = [{name: x, group: level} for x in grid]
         blocks = _merge_alike(variables, settings[:: len(grid) // 2] if number.moderators else settings[-1:])
         found = averages(variables, blocks, [set_to(variables, setting) for setting in settings])
-        fitted[level] = {
-            x: average.within(variables.model) for x, (average,) in zip(grid, found, strict=True)
-        }
+        for outcome, own_averages in zip(outcomes, zip(*found, strict=True), strict=True):
+            means = (average.within(variables.model) for average in own_averages)
+            fitted[outcome][level] = dict(zip(grid, means, strict=True))
     return GroupCurves(name, group, fitted)
 
 
 def odds_ratio_curve(effect: Effect, variables: ModelVariables) -> dict[str | None, Curve]:
-    """Against the median, with a Wald band."""
-    if (
-        effect.shape == "levels"
-        or effect.moderators
-        or effect.strata[0].pair
-        or not is_determined(effect, variables)
-    ):
+    """Against the median, with a Wald band. Of a nominal response, by category."""
+    if effect.shape == "levels" or effect.moderators or not is_determined(effect, variables):
         return {}
     name, tally, model = effect.variable, variables.tally(effect.variable), variables.model
     median = tally.rounded(tally.observed_quantile(0.5))
-    fitted = {median: Interval(0.0, 0.0, 0.0)}
-    for x in np.linspace(tally.values[0], tally.values[-1], GRID_POINTS).tolist():
-        if (combination := variables.contrast({name: median}, {name: x}, follow=True)) is not None:
-            fitted[x] = model.around(model.fit.estimate(combination), combination)
-    return {None: Curve(name, dict(sorted(fitted.items())), baseline=median)}
+
+    def curve(pair: Pair | None) -> Curve:
+        fitted = {median: Interval(0.0, 0.0, 0.0)}
+        for x in np.linspace(tally.values[0], tally.values[-1], GRID_POINTS).tolist():
+            if (combination := variables.contrast({name: median}, {name: x}, pair, follow=True)) is not None:
+                fitted[x] = model.around(model.fit.estimate(combination), combination)
+        return Curve(name, dict(sorted(fitted.items())), baseline=median)
+
+    family = model.formula.family
+    return {
+        family.categories[pair[0]] if pair else None: curve(pair) for pair in family.pairs[:MOST_CATEGORIES]
+    }
 
 
 def _merge_alike(variables: ModelVariables, probes: Sequence[Setting]) -> Sequence[Cells]:

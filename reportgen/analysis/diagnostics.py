@@ -120,6 +120,8 @@ def diagnose(
     model, options = variables.model, spec.diagnostics
     size = cautions.sample_size(model)
     numbers = [name for name, effect in effects.items() if effect.shape != "levels" and not effect.left_out]
+    # A number that whole sets share has no curve of its own.
+    numbers = [name for name in numbers if not variables.is_matched(name)]
     lines = [
         name for name in numbers if effects[name].shape == "slope" and len(variables.tally(name).values) > 2
     ]
@@ -226,7 +228,7 @@ def _omissions(
         "roc": ["conditional", "no_predictors"],
         "classification": ["conditional", "case_control", "no_predictors"],
         "calibration": ["conditional", "case_control", "no_predictors"],
-        "explained": ["no_predictors"],
+        "explained": ["no_slopes"],
         "proportional_odds": ["two_categories", "no_slopes"],
         "variance": ["no_slopes", "no_intercept"],
     }
@@ -250,7 +252,7 @@ def _refuse_impossible(
 ) -> None:
     problems, reasons = Problems(), dict(omitted)
     lacking = {omitted.get("roc"), omitted.get("explained")}
-    if "conditional" in lacking or ("no_predictors" in lacking and not reselected):
+    if "conditional" in lacking or (lacking & {"no_predictors", "no_slopes"} and not reselected):
         reasons["validation"] = "conditional" if "conditional" in lacking else "no_predictors"
     if spec.response.columns and "cutoffs" in spec.diagnostics.classification.model_fields_set:
         message = (

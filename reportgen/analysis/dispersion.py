@@ -40,8 +40,11 @@ def find_dispersion(formula: Formula, fit: Fit, sample: Sample, variance: float)
         return sums(fit.linear_predictor(fit.rows[index]), cells.response, cells.multiplicity)
 
     def sums(linear: Array, response: Array, copies: Array) -> Array:
-        pearson, _ = family.residuals(linear, response)
-        found = [pearson @ pearson / variance, copies.sum()]
+        pearson = family.pearson(linear, response)
+        free = freedom(response) * copies.sum()
+        if fit.separation and not formula.strata:  # A count that is fitted as zero cannot vary.
+            free -= np.sum((family.expected(linear, response) == 0) @ copies)
+        found = [pearson @ pearson / variance, free]
         if is_surely_valid:
             return np.array(found)
         small = small_counts(family.expected(linear, response / copies), copies)
@@ -50,11 +53,11 @@ def find_dispersion(formula: Formula, fit: Fit, sample: Sample, variance: float)
     is_surely_valid = family.is_rate and sample.counts.mean >= 1
     if formula.strata:
         each = parallel_map(lambda block: sums(*fitted_within_sets(fit, block)), fit.finite.rows)
-        parameters = fit.finite.basis.rank + count_informative(fit.finite.rows).sets
+        sets = count_informative(fit.finite.rows).sets
     else:
-        each, parameters = parallel_map(of_cells, range(len(sample.blocks))), fit.rank
-    statistic, rows, *rest = np.sum(each, axis=0).tolist()
-    df = int(rows) * freedom(sample.entries.response) - parameters
+        each, sets = parallel_map(of_cells, range(len(sample.blocks))), 0
+    statistic, free, *rest = np.sum(each, axis=0).tolist()
+    df = int(free) - fit.finite.basis.rank - sets
     if df < 1:
         return Dispersion(math.nan, df, math.nan, math.nan, False)
     valid = is_surely_valid or are_large_enough(*rest[:2])

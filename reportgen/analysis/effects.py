@@ -60,7 +60,7 @@ class Effect:
     adjusted_for: tuple[str, ...]
     test: ModelTest  # Of all the variable's columns together.
     interaction: ModelTest
-    counts: dict[float, tuple[int, ...]]  # At each level: any events, and the subjects.
+    counts: dict[float, tuple[float, ...]]  # At each level: any events, and the subjects or their exposure.
     left_out: bool
     separates: bool  # Whether any of its coefficients is unbounded.
     # If all members of a set share the variable: the setting that each stratum's members are compared with.
@@ -187,10 +187,10 @@ def _estimated(
     return replace(effect, strata=tuple(found))
 
 
-def _counts(name: str, variables: ModelVariables) -> dict[float, tuple[int, ...]]:
-    tally = variables.tally(name)
-    shown = [tally.trials] if variables.sample.counts.events is None else [tally.events, tally.trials]
-    return dict(zip(tally.values.tolist(), map(tuple, np.array(shown, int).T.tolist()), strict=True))
+def _counts(name: str, variables: ModelVariables) -> dict[float, tuple[float, ...]]:
+    tally, events = variables.tally(name), variables.sample.counts.events
+    shown = np.array([tally.trials] if events is None else [tally.events, variables.exposures(name)])
+    return dict(zip(tally.values.tolist(), map(tuple, shown.T.tolist()), strict=True))
 
 
 def _comparisons(name: str, variables: ModelVariables, spec: Spec) -> tuple[Shape, float, list[float]]:

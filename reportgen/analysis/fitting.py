@@ -27,6 +27,7 @@ from reportgen.spec.document import Document
 from reportgen.spec.fields import Lowest
 from reportgen.spec.schema import ModelSpec, Spec
 
+WIDEST_OFFSET = 30  # Exposures that differ by a factor of 10^13.
 NAMED_ERRORS: dict[object, Errors] = {"auto": "model", "model": "model", "quasi": "quasi", "robust": "robust"}
 
 
@@ -60,10 +61,14 @@ def fit_models(spec: Spec, document: Document, sample: Sample) -> Fitted:
             formula = design.recoded(formula)
             if given.strata:
                 _check_sets(formula, sample)
+            if formula.has_exposure:
+                _check_exposure(formula, sample, given)
             plans[name] = Plan(formula, _rule(spec, given, formula))
     if isinstance(spec.final, Lowest):
         with problems.at(document.place("final")):
             _check_comparable(spec)
+    if spec.response.baseline and "multinomial" not in map(spec.family, spec.models):
+        problems.add(document.place("response", "baseline"), "only a multinomial model has one. Remove it.")
     if errors == "quasi" and (message := _why_not_quasi(sample)):
         problems.add(document.place("inference", "errors"), message)
     problems.raise_if_any()
@@ -133,6 +138,14 @@ def _why_not_quasi(sample: Sample) -> str | None:
     if not sample.grouped:
         return "single outcomes show no dispersion. Use cluster errors, or enter counts of them."
     return None
+
+
+def _check_exposure(formula: Formula, sample: Sample, given: ModelSpec) -> None:
+    if given.offset and (span := float(np.ptp(formula.offsets(sample.entries)))) > WIDEST_OFFSET:
+        raise Mistake(
+            f"an offset is the logarithm of an exposure, but this one spans {span:,.0f}. "
+            f'Did you mean "log({given.offset.text})"?'
+        )
 
 
 def _check_sets(formula: Formula, sample: Sample) -> None:

@@ -1,7 +1,7 @@
 """Is there a sign that the model fits badly?"""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -26,9 +26,11 @@ MATERIAL_DEPARTURE = 0.1
 # So does one cell or group with a Pearson residual and a departure beyond these.
 FAR_RESIDUAL, FAR_DEPARTURE = 4, 0.25
 GROSS_DEVIANCE, GROSS_RATIO = 15, 3
+# Each cell's deviance is biased upwards. On more df the sum of that tells, and Pearson's test is the judge.
+MOST_DEVIANCE_DF = 50
 FEWEST_EVENTS = 10  # Of the rarer outcome, for the Hosmer-Lemeshow test to give a verdict.
 
-Judge = Literal["deviance", "hosmer_lemeshow"]
+Judge = Literal["deviance", "pearson", "hosmer_lemeshow"]
 Verdict = Literal["ok", "small", "failed", "saturated", "not assessed"]
 
 
@@ -69,7 +71,8 @@ def assess_fit(fit_cells: FitCells, in_groups: tuple[HosmerLemeshow, bool] | Non
     """Agresti (2007), sections 5.2.2 and 5.2.3. `in_groups` is as `hosmer_lemeshow` returns it."""
     model, family = fit_cells.model, fit_cells.model.formula.family
     if family.has_variance:  # Its variance is estimated from these very residuals.
-        return not_assessed(len(fit_cells))
+        found = not_assessed(len(fit_cells))
+        return replace(found, verdict="saturated") if found.cells == model.fit.rank else found
     sums = fit_cells.map(lambda block: _cell_sums(family, block))
     cells, pearson, deviance, far_off, *small = np.sum(sums, axis=0).tolist()
     df = int(cells) * freedom(model.sample.entries.response) - fit_cells.parameters
@@ -89,12 +92,14 @@ def assess_fit(fit_cells: FitCells, in_groups: tuple[HosmerLemeshow, bool] | Non
         return "failed" if any_far_off or is_material(test.statistic - test.df, model) else "small"
 
     verdicts: dict[Judge, Verdict] = {}
-    if df and valid:
+    if df > MOST_DEVIANCE_DF and valid:
+        verdicts["pearson"] = judge(by_pearson, SIGNIFICANCE, far_off > 0)
+    elif df and valid:
         verdicts["deviance"] = judge(by_deviance, SIGNIFICANCE, far_off > 0)
     elif df and deviance > max(GROSS_DEVIANCE, GROSS_RATIO * df):
         verdicts["deviance"] = "failed"
     if not math.isnan(grouped.p) and model.effective_size >= FEWEST_EVENTS:
-        # The deviance test is weak on many df, so this one is heard too, but must then be surer.
+        # A test by cell is weak on many df, so this one is heard too, but must then be surer.
         verdicts["hosmer_lemeshow"] = judge(
             grouped, SECOND_SIGNIFICANCE if verdicts else SIGNIFICANCE, groups_far_off
         )

@@ -33,6 +33,7 @@ Separate = dict[str, list[list[Interval]]]  # By variable, contrast and cut.
 class ProportionalOdds(Bend):
     departure: float  # The largest standard deviation, over the subjects, of the gap between two cuts' fits.
     terms: dict[str, ModelTest]
+    unequal: tuple[str, ...]  # The variables of the terms that reject it.
     unbounded: tuple[str, ...]  # Coefficients with no finite estimate at some cut, which is left untested.
 
 
@@ -45,7 +46,7 @@ def check_proportional_odds(
         logits = _separate_logits(model)
     except ConvergenceError:
         return ProportionalOdds(
-            **vars(NO_TEST), verdict="not assessed", departure=math.nan, terms={}, unbounded=()
+            **vars(NO_TEST), verdict="not assessed", departure=math.nan, terms={}, unequal=(), unbounded=()
         ), {}
     regressors, cuts = model.formula.regressors, range(len(logits.fits))
     units = np.eye(len(regressors))
@@ -68,6 +69,8 @@ def check_proportional_odds(
         name: test([index for index in finite if regressors[index].term == name])
         for name in map(term_name, model.formula.terms.terms)
     }
+    rejecting = [term for term in model.formula.terms.terms if terms[term_name(term)].p < SIGNIFICANCE]
+    unequal = tuple(dict.fromkeys(name for term in rejecting for name in variables.in_term(term)))
     unbounded = tuple(regressors[index].name for index, own in finite.items() if len(own) < len(cuts))
     departure = math.nan if any(fit.separation for fit in logits.fits) else _departure(logits.fits)
     verdict: Verdict = "not assessed" if unbounded or math.isnan(overall.p) else "ok"
@@ -82,7 +85,12 @@ def check_proportional_odds(
         if not effect.left_out
     }
     found = ProportionalOdds(
-        **vars(overall), verdict=verdict, departure=departure, terms=terms, unbounded=unbounded
+        **vars(overall),
+        verdict=verdict,
+        departure=departure,
+        terms=terms,
+        unequal=unequal,
+        unbounded=unbounded,
     )
     return found, separate
 
@@ -115,6 +123,12 @@ class _Logits:
         variances, axes = np.linalg.eigh(constraints @ self.covariance @ constraints.T)
         gaps = axes.T @ constraints @ np.concatenate([fit.optimum.coefficients for fit in self.fits])
         statistic = float(np.sum(gaps**2 / variances)) if variances[0] > VANISHED else math.nan
+        if clusters := self.model.clusters:
+            # Hotelling's form. With the many constraints of this test, F on G - 1 df rejects far too often.
+            spare = clusters - len(constraints)
+            return model_test(
+                statistic * spare / (clusters - 1) if spare > 0 else math.nan, len(constraints), max(spare, 1)
+            )
         return model_test(statistic, len(constraints), self.df)
 
 
@@ -169,7 +183,7 @@ def _separate_logits(model: Model) -> _Logits:
 
 
 def _pearson(fit: Fit) -> float:
-    residuals = (BINARY.residuals(fit.linear_predictor(block), block.response)[0] for block in fit.rows)
+    residuals = (BINARY.pearson(fit.linear_predictor(block), block.response) for block in fit.rows)
     return float(sum(each @ each for each in residuals))
 
 

@@ -19,6 +19,7 @@ from reportgen.analysis.estimates import ModelSummary, TestedModel, add_tests, s
 from reportgen.analysis.exact import exact_test
 from reportgen.analysis.fitting import Fitted
 from reportgen.analysis.margins import find_margins
+from reportgen.analysis.models import Model
 from reportgen.analysis.power import Planned, PowerPoint, by_formula
 from reportgen.analysis.predictions import NamedContrast, Prediction, contrast, predict
 from reportgen.analysis.readings import read_effects
@@ -82,7 +83,11 @@ def answer_questions(
         {name: own[name] for name in [*read, *_by_evidence(own)]},
     )
     drawn = [name for name in read if not own[name].left_out][:MOST_CURVES]
-    margins = {name: find_margins(own[name], variables, name in drawn) for name in read if has_risks}
+    margins = {
+        name: find_margins(own[name], variables, name in drawn and not _is_straight(own[name], final))
+        for name in read
+        if has_risks
+    }
     draw = mean_curves if has_risks else odds_ratio_curve
     curves = {name: draw(own[name], variables) for name in drawn}
     tested = summaries[fitted.final]
@@ -113,6 +118,7 @@ def answer_questions(
         outcome=sample.outcome,
         measures={name: model.formula.measure for name, model in models.items()},
         coefficients={name: model.formula.columns for name, model in models.items()},
+        exposure=float(final.formula.exposure(sample.entries).sum()) if final.formula.has_exposure else None,
         grouped=sample.grouped,
         effects=effects,
         other_pairs={name: found for name, found in other_pairs.items() if found},
@@ -165,6 +171,11 @@ def answer_plans(
     problems.raise_if_any()
     results = PlanResults(FORMAT, {name: found for name, (found, _) in plans.items()}, (), provenance)
     return results, {name: curve for name, (_, curve) in plans.items()}
+
+
+def _is_straight(effect: Effect, model: Model) -> bool:
+    """Whether the mean has one slope in the variable, whatever its value."""
+    return effect.shape == "slope" and model.formula.family.has_variance
 
 
 def _plan(spec: Spec, fitted: Fitted, name: str) -> Planned:

@@ -80,6 +80,7 @@ class Exhibits:
     outcome: Outcome
     measures: dict[str, str]  # By model: what its coefficients measure.
     coefficients: dict[str, tuple[DesignColumn, ...]]  # By model.
+    exposure: float | None  # The final model's total, if its means are rates.
     grouped: bool
     effects: dict[str, dict[str, Effect]]  # By model, for the final one and those under report.show.
     other_pairs: dict[str, Effect]  # Between the categories other than the baseline.

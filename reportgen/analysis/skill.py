@@ -38,16 +38,19 @@ def skill(outcome: Outcome, family: Family, rows: Rows, linear: Linear) -> float
 
 def calibration_slope(family: Family, rows: Rows, linear: Linear) -> float:
     """Of the outcomes on it (Cox 1958), with intercepts of their own, and any offset left as it is."""
+    # A number's fitted values may lie far from zero.
+    centre = float(np.mean(linear(rows[0]) - rows[0].offset)) if family.has_variance else 0.0
 
     def of_block(block: Block) -> Block:
-        columns = [_intercepts(family, block).columns, (linear(block) - block.offset)[None]]
+        columns = [_intercepts(family, block).columns, (linear(block) - block.offset - centre)[None]]
         return block.with_columns(np.vstack(columns))
 
     scored = parallel_map(of_block, rows)
     reach = np.max([block.reach for block in scored], axis=0) / family.unit
     with suppress(ConvergenceError):
         if reach.all():
-            optimum = maximize(Likelihood(scored, family, reach), np.eye(len(reach))[-1], tolerance=1e-4)
+            start = np.append(np.full(len(reach) - 1, centre), 1)
+            optimum = maximize(Likelihood(scored, family, reach), start, tolerance=1e-4)
             if optimum.is_finite:
                 return float(optimum.coefficients[-1])
     return math.nan

@@ -11,7 +11,7 @@ import numpy as np
 
 from reportgen.analysis.design import design_matrix
 from reportgen.analysis.models import Model
-from reportgen.analysis.tally import Tally, tally_variable
+from reportgen.analysis.tally import Tally, sum_by, tally_variable
 from reportgen.arrays import Array, Mask
 from reportgen.data.sample import Cells, Sample
 from reportgen.engine.basis import is_orthogonal
@@ -123,6 +123,13 @@ class ModelVariables:
         if name not in self._tallies:
             self._tallies[name] = tally_variable(self.sample, name)
         return self._tallies[name]
+
+    def exposures(self, name: str) -> Array:
+        """At each value of the variable: what a total is divided by, to make a mean or a rate."""
+        formula, entries = self.model.formula, self.sample.entries
+        if not formula.has_exposure:
+            return self.tally(name).trials
+        return np.asarray(sum_by(entries.columns[name].values, formula.exposure(entries)[None])[1][0])
 
     def matrix(self, cells: Cells, setting: Setting, follow: bool = False) -> Array:
         """The design of these cells, had they the setting's values. Not finite where a term is undefined."""

@@ -85,4 +85,4 @@ def _residuals(model: Model, block: Block) -> tuple[Array, Array]:
     """By kind of subject and row, in the family's unit; and how many subjects have each."""
     family, linear = model.formula.family, model.fit.linear_predictor(block)
     ones, counts = zip(*family.subjects(block.response), strict=True)
-    return np.array([family.residuals(linear, one)[0] for one in ones]), np.array(counts)
+    return np.array([family.pearson(linear, one) for one in ones]), np.array(counts)

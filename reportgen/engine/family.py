@@ -163,6 +163,9 @@ class Family(ABC):
     def residuals(self, linear: Array, response: Array) -> tuple[Array, Array]:
         """Pearson and deviance residuals (Agresti 2007, section 5.2.4); zero where a limit fits exactly."""
 
+    def pearson(self, linear: Array, response: Array) -> Array:
+        return self.residuals(linear, response)[0]
+
     def expected(self, linear: Array, response: Array) -> Array:
         """Each row's fitted counts, of everything that Pearson's statistic sums over."""
         return np.asarray(response[-1] * self.means(linear)[0])

@@ -185,10 +185,15 @@ class Fit:
 
     def determines(self, block: Block) -> bool:
         """Whether each of these rows has one limit under separation. Too many kinds of row are not tried."""
-        kinds = np.unique(combine(self.family.compared(block).columns, self.open_directions), axis=1).T
-        return len(kinds) <= MOST_LIMITS and not any(
-            math.isnan(self._cone.limit(kind)) for kind in kinds if kind.any()
-        )
+        moves = combine(self.family.compared(block).columns, self.open_directions)
+        kinds, kind_of = np.unique(moves, axis=1, return_inverse=True)
+        if kinds.shape[1] > MOST_LIMITS * (len(self.family.categories) or 1):
+            return False
+        fates = np.sign([self._cone.limit(kind) if kind.any() else 0 for kind in kinds.T])[kind_of.ravel()]
+        # The odds between two categories that both vanish have no limit, and need none.
+        linear = block.linear(np.zeros(block.width))
+        one, other = (self.family.limit(linear, np.nan_to_num(fates, nan=side)) for side in (-1, 1))
+        return np.array_equal(one, other)
 
     def linear_predictor(self, block: Block) -> Array:
         linear = self.family.snapped(block.linear(self.finite_coefficients))

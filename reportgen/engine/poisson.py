@@ -23,16 +23,17 @@ class Poisson(Family):
         return "log"
 
     def derivatives(self, linear: Array, response: Array, curvature: bool) -> Derivatives:
-        expected = self.information(linear, response)
-        loglik = float(response[0] @ linear - expected.sum())
-        return loglik, response[0] - expected, expected if curvature else None
+        """Measured from the saturated fit, row by row: with large counts the sums themselves would cancel."""
+        totals, expected = response[0], self.information(linear, response)
+        score = totals - expected
+        loglik = float(totals @ (linear - np.log(np.maximum(totals, TINY) / response[1])) + score.sum())
+        return loglik, score, expected if curvature else None
 
     def information(self, linear: Array, response: Array) -> Array:
         return np.asarray(response[1] * _exp(linear))
 
     def saturated_loglik(self, response: Array) -> float:
-        totals, sizes = response
-        return float(np.sum(xlogy(totals, totals / sizes) - totals))
+        return 0.0
 
     def softened(self, response: Array) -> Array:
         totals, sizes = response
@@ -44,8 +45,8 @@ class Poisson(Family):
         return np.log([(totals.sum() + 0.5) / (np.sum(sizes * _exp(block.offset)) or 1)])
 
     def constant(self, response: Array) -> float:
-        totals, sizes = response
-        return -float(sizes @ gammaln(totals / sizes + 1))
+        counts = response[0] / response[1]
+        return float(response[1] @ (xlogy(counts, counts) - counts - gammaln(counts + 1)))
 
     def escape(self, response: Array) -> Array:
         return np.where(response[0] == 0, -1.0, 0.0)
@@ -60,11 +61,14 @@ class Poisson(Family):
     def scores(self, linear: Array, response: Array) -> Array:
         return np.asarray(response[0] - self.information(linear, response))
 
+    def pearson(self, linear: Array, response: Array) -> Array:
+        expected = self.information(linear, response)
+        return np.asarray((response[0] - expected) / np.sqrt(np.maximum(expected, TINY)))
+
     def residuals(self, linear: Array, response: Array) -> tuple[Array, Array]:
         totals, expected = response[0], self.information(linear, response)
-        excess, expected = totals - expected, np.maximum(expected, TINY)
-        half_deviance = np.abs(totals * np.log(np.maximum(totals, TINY) / expected) - excess)
-        return excess / np.sqrt(expected), np.copysign(np.sqrt(2 * half_deviance), excess)
+        half_deviance = np.abs(xlogy(totals, totals / np.maximum(expected, TINY)) - (totals - expected))
+        return self.pearson(linear, response), np.sign(totals - expected) * np.sqrt(2 * half_deviance)
 
     def likeness(self, linear: Array, response: Array) -> Array:
         totals, mean = response[0], self.information(linear, response)

@@ -23,7 +23,8 @@ from reportgen.report.templating import theme
 WIDTH, HEIGHT = 3.35, 2.2  # Inches: half the width of a page's text.
 TEXT_POINTS = 8.5
 LABEL_CHARACTERS = 52
-LEGEND_CHARACTERS = 14
+LEGEND_CHARACTERS, LEGEND_WIDTH = 22, 54
+TALLEST_LEGEND = 0.35  # A taller one makes the figure taller.
 _DASHES = ("-", "--", "-.", ":", (0, (6, 1.5)), (0, (3, 1, 1, 1, 1, 1)))
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -52,25 +53,26 @@ def svg(
         **dict.fromkeys(["xtick.major.size", "ytick.major.size"], 2.5),
     }
     lines = textwrap.wrap(x_label, LABEL_CHARACTERS, max_lines=2, placeholder="…")
+    height = HEIGHT + max(top - TALLEST_LEGEND, 0)
     is_default = left is None
     left, bottom = left or (0.56 if y_label else 0.42), 0.27 + 0.14 * len(lines)
     with matplotlib.rc_context(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         matplotlib.rcParams.update(_defaults() | style)
-        figure = Figure((WIDTH, HEIGHT))
+        figure = Figure((WIDTH, height))
         axes = figure.add_axes(
-            (left / WIDTH, bottom / HEIGHT, 1 - (left + 0.12) / WIDTH, 1 - (top + bottom) / HEIGHT)
+            (left / WIDTH, bottom / height, 1 - (left + 0.12) / WIDTH, 1 - (top + bottom) / height)
         )
         draw(axes)
         # Long numbers need a wider margin than percentages.
         longest = max((len(label.get_text()) for label in axes.get_yticklabels()), default=0)
         if (extra := 0.06 * (longest - 5) / WIDTH) > 0 and is_default:
-            x, y, width, height = axes.get_position().bounds
-            axes.set_position((x + extra, y, width - extra, height))
+            x, y, across, up = axes.get_position().bounds
+            axes.set_position((x + extra, y, across - extra, up))
         # Placed by hand: an axis would lay out all its tick labels again to find the spot.
         middle = axes.get_position().get_points().mean(axis=0)
         for index, line in enumerate(reversed(lines)):
-            figure.text(middle[0], (0.05 + 0.14 * index) / HEIGHT, line, ha="center", color=ink)
+            figure.text(middle[0], (0.05 + 0.14 * index) / height, line, ha="center", color=ink)
         figure.text(
             0.12 / WIDTH, middle[1], y_label, ha="center", rotation=90, rotation_mode="anchor", color=ink
         )
@@ -128,16 +130,24 @@ def styles() -> Iterator[tuple[str, Any, str]]:
 
 
 def legend(axes: Axes, artists: Sequence[Artist], names: Sequence[str]) -> None:
-    names = [shortened(name, LEGEND_CHARACTERS) for name in names]
-    axes.legend(
-        artists, names, loc="lower right", bbox_to_anchor=(1, 1),
-        ncols=3, frameon=False, borderpad=0, borderaxespad=0.2, columnspacing=0.8, handletextpad=0.3,
-        handlelength=1.5, labelspacing=0.2,
+    """Above the plot, across the whole figure."""
+    short = [shortened(name, LEGEND_CHARACTERS) for name in names]
+    if len(set(short)) < len(set(names)):
+        short = [
+            shortened(f"{place}. {name}", LEGEND_CHARACTERS) for place, name in enumerate(names, start=1)
+        ]
+    axes.figure.legend(
+        artists, short, loc="upper right", ncols=_legend_columns(names), frameon=False, borderpad=0,
+        borderaxespad=0.2, columnspacing=0.8, handletextpad=0.3, handlelength=1.5, labelspacing=0.2,
     )  # fmt: skip
 
 
-def legend_height(entries: int) -> float:
-    return 0.05 + 0.15 * math.ceil(entries / 3)
+def legend_height(names: Sequence[str]) -> float:
+    return 0.05 + 0.15 * math.ceil(len(names) / _legend_columns(names))
+
+
+def _legend_columns(names: Sequence[str]) -> int:
+    return max(LEGEND_WIDTH // (max(map(len, names)) + 5), 2)
 
 
 def mean_axis(

@@ -90,7 +90,7 @@ def fit_reading(words: Wording) -> Rich:
     subject, fit = words.subject, words.subject.diagnostics.fit
     if subject.has(Overdispersion):
         return dispersion_reading(words)
-    test = fit.hosmer_lemeshow if fit.judged_by == "hosmer_lemeshow" else fit.deviance
+    test = getattr(fit, fit.judged_by or "deviance")
     return words.say(
         "checks.fit",
         verdict=fit.verdict,
@@ -104,6 +104,7 @@ def fit_reading(words: Wording) -> Rich:
 def dispersion_reading(words: Wording) -> Rich:
     if not (found := words.subject.diagnostics.dispersion):
         return omission(words, "dispersion")
+    offset = words.subject.spec.models[words.model].offset
     p = found.score_p if found.excessive and math.isnan(found.p) else found.p
     return words.say(
         "checks.dispersion",
@@ -111,6 +112,7 @@ def dispersion_reading(words: Wording) -> Rich:
         df=numbers.count(found.df),
         p=None if math.isnan(p) else words.p_is(p),
         excessive=found.excessive,
+        bare_offset=words.subject.exhibits.exposure and offset and offset.is_name and offset.text,
     )
 
 
@@ -155,6 +157,11 @@ def linearity_reading(words: Wording, named: bool = False) -> Rich:
             return words.say("checks.omitted", name="linearity", why=_why(words, reason))
         return words.say("checks.not_assessed", why=_why(words, reason))
     bends = {name: bend for name, bend in found.items() if bend.verdict == verdict}
+    if verdict == "failed":  # The headline names those that fail either test.
+        diagnostics = words.subject.diagnostics
+        bends = {
+            name: bend for name, bend in diagnostics.partition.items() if bend.verdict == verdict
+        } | bends
     return words.say(
         "checks.linearity",
         verdict=verdict,

@@ -63,6 +63,7 @@ def deviance_table(words: Wording, steps: Sequence[Step], detailed: bool) -> Tab
     note = words.say(
         "models.note",
         detailed=detailed,
+        tested=len(steps) > 1,
         separated=any(step.name in separated for step in steps),
         unnested=any(step.change and step.change.df is None for step in steps[1:]),
         selected=any(step.summary.selection for step in steps),
@@ -101,7 +102,7 @@ def comparisons_table(words: Wording) -> Table | None:
 def deviance_reading(words: Wording, steps: Sequence[Step]) -> Rich:
     groups: dict[str, list[dict[str, object]]] = {"better": [], "same": [], "worse": [], "harmless": []}
     # Unless the sequence only grows or only shrinks, a term may be added twice, with two answers.
-    directions = {tuple(map(bool, _difference(*pair))) for pair in pairwise(steps)}
+    directions = {tuple(map(bool, _difference(*pair))) for pair in pairwise(steps)} - {(False, False)}
     for before, step in pairwise(steps):
         added, removed = _difference(before, step)
         if step.change and not math.isnan(step.change.p) and bool(added) != bool(removed):

@@ -63,7 +63,7 @@ def category_curves(curves: Sequence[tuple[str, Curve]], label: str) -> str:
         number_ticks(axes, "x")
         legend(axes, keys, [name for name, _ in curves])
 
-    return svg(draw, label, top=legend_height(len(curves)))
+    return svg(draw, label, top=legend_height([name for name, _ in curves]))
 
 
 def group_curves(curves: Sequence[tuple[str, Mapping[float, float]]], label: str, percent: bool) -> str:
@@ -82,7 +82,7 @@ def group_curves(curves: Sequence[tuple[str, Mapping[float, float]]], label: str
         number_ticks(axes, "x")
         legend(axes, axes.lines, [name for name, _ in curves])
 
-    return svg(draw, label, top=legend_height(len(curves)))
+    return svg(draw, label, top=legend_height([name for name, _ in curves]))
 
 
 def mean_by_level(curve: Curve, labels: Sequence[str], label: str, percent: bool) -> str:
@@ -121,7 +121,7 @@ def categories_by_level(curves: Sequence[tuple[str, Curve]], labels: Sequence[st
         mean_axis(axes, "x", [1], True, 0.01)
         legend(axes, bars, [name for name, _ in curves])
 
-    return _by_level(draw, labels, label, legend_height(len(curves)))
+    return _by_level(draw, labels, label, legend_height([name for name, _ in curves]))
 
 
 def ratios_by_cut(ratios: Sequence[Interval], common: float, labels: Sequence[str], label: str) -> str:
@@ -151,7 +151,7 @@ def binned_together(
         axes.axhline(0, color=theme()["rule"], linewidth=0.6)
         number_ticks(axes, "xy")
 
-    return svg(draw, x_label, y_label, top=legend_height(len(splits)))
+    return svg(draw, x_label, y_label, top=legend_height([name for name, _ in splits]))
 
 
 def normal_quantiles(points: Sequence[tuple[float, float]], x_label: str, y_label: str) -> str:

@@ -26,21 +26,30 @@ class Gallery:
 
     @cached_property
     def curves(self) -> list[Figure]:
-        return list(map(self._curve, self.subject.exhibits.curves.values()))
+        every = self.subject.exhibits.curves.values()
+        if self.subject.has_risks:
+            return list(map(self._curve, every))
+        return [self._odds_curve(*item) for curves in every for item in curves.items()]
 
     @cached_property
-    def by_group(self) -> Figure | None:
+    def by_group(self) -> list[Figure]:
         if not (curves := self.subject.exhibits.group_curves):
-            return None
-        names, group = self.words.names, curves.group
-        lines = [(names.value(group, level), curve) for level, curve in curves.fitted.items()]
+            return []
+        words, names, group = self.words, self.words.names, curves.group
         others = [
             names.variable(name) for name in self.subject.effects if name not in (curves.variable, group)
         ]
-        svg = drawing.group_curves(
-            lines, self._axis(curves.variable), bool(self.words.measure.words["percent"])
-        )
-        return self._figure(svg, "by_group", label=names.variable(group), others=others)
+
+        def figure(outcome: str | None, by_level: Mapping[float, Mapping[float, float]]) -> Figure:
+            lines = [(names.value(group, level), curve) for level, curve in by_level.items()]
+            svg = drawing.group_curves(
+                lines, self._axis(curves.variable), bool(words.measure.words["percent"])
+            )
+            return self._figure(
+                svg, "by_group", label=names.variable(group), others=others, outcome=words.outcome(outcome)
+            )
+
+        return [figure(*item) for item in curves.fitted.items()]
 
     @property
     def summary_check(self) -> Figure | None:
@@ -147,15 +156,20 @@ class Gallery:
         svg = drawing.roc_curve(points, self._word("false_positive"), self._word("true_positive"))
         return self._figure(svg, "roc")
 
+    def _odds_curve(self, outcome: str | None, curve: Curve) -> Figure:
+        words, name = self.words, curve.variable
+        return self._figure(
+            drawing.odds_ratio_curve(curve, self._axis(name), words.measure.words["heading"]),
+            "odds_curve",
+            median=words.names.value(name, curve.baseline or 0),
+            others=self.subject.effects[name].adjusted_for,
+            outcome=words.outcome(outcome),
+        )
+
     def _curve(self, curves: Mapping[str | None, Curve]) -> Figure:
         curve, names = next(iter(curves.values())), self.words.names
         name, percent = curve.variable, bool(self.words.measure.words["percent"])
         effect, axis = self.subject.effects[name], self._axis(name)
-        if curve.baseline is not None:
-            svg = drawing.odds_ratio_curve(curve, axis, self.words.measure.words["heading"])
-            return self._figure(
-                svg, "odds_curve", baseline=names.value(name, curve.baseline), others=effect.adjusted_for
-            )
         facts = {
             "fitted": bool(curve.fitted),
             "banded": any(not math.isnan(point.lower) for point in curve.fitted.values()),

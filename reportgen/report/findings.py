@@ -46,7 +46,7 @@ def finding(words: Wording, most_exposures: int, length: Length = "full") -> Ric
     effects = [subject.effects[name] for name in subject.exhibits.read]
     leading = effects[: most_exposures if subject.spec.exposure else 1]
     rest = effects[len(leading) :]
-    sentences = [interpretation(words, effect, effect is leading[0], length) for effect in leading]
+    sentences = [interpretation(words, effect, length, is_first=effect is leading[0]) for effect in leading]
     absent = [words.names.column(column) for column in subject.exhibits.absent_exposures]
     if absent:
         sentences.append(
@@ -63,8 +63,10 @@ def finding(words: Wording, most_exposures: int, length: Length = "full") -> Ric
 
 
 def outcome_facts(words: Wording) -> SimpleNamespace:
-    counts = words.subject.results.sample
+    counts, exposure = words.subject.results.sample, words.subject.exhibits.exposure
     return SimpleNamespace(
+        exposure=exposure and f"{words.amount(exposure)} {words.names.exposure(words.model)[1]}",
+        rate=exposure and numbers.significant((counts.events or 0) / exposure),
         n=numbers.count(counts.n),
         events=numbers.count(counts.events or 0),
         mean=words.measure.means(counts.mean)[0],
@@ -72,15 +74,14 @@ def outcome_facts(words: Wording) -> SimpleNamespace:
     )
 
 
-def interpretation(
-    words: Wording, effect: Effect, with_doubts: bool = False, length: Length = "full"
-) -> Rich:
+def interpretation(words: Wording, effect: Effect, length: Length = "full", is_first: bool = False) -> Rich:
+    """The first bears all the doubts about the model, and any other those about its own variable."""
     facts = _facts(words, effect)
-    doubts = _doubts(words) if with_doubts else []
+    doubts = _doubts(words) if is_first else _own_doubts(words, effect.variable)
     if facts.clear and _is_unconfirmed(words, effect):
         doubts.insert(0, words.text("findings.doubt", code="exact"))
     headline = words.say("findings.headline", it=facts, doubts=doubts)
-    direction = words.say("findings.direction") if with_doubts else ()
+    direction = words.say("findings.direction", first=is_first)
     detail = () if length == "headline" else words.say("findings.detail", it=facts)
     return joined(styled(headline, "b"), direction, detail)
 
@@ -151,6 +152,15 @@ def _doubts(words: Wording) -> list[str]:
     return doubts
 
 
+def _own_doubts(words: Wording, name: str) -> list[str]:
+    found, doubts = words.subject.diagnostics.proportional_odds, []
+    if any(isinstance(one, Nonlinear) and name in one.variables for one in words.subject.cautions()):
+        doubts.append(words.text("findings.doubt", code="nonlinear", labels=[words.names.variable(name)]))
+    if found and found.verdict == "failed" and name in found.unequal:
+        doubts.append(words.text("findings.doubt", code="nonproportional_odds"))
+    return doubts
+
+
 def _is_unconfirmed(words: Wording, effect: Effect) -> bool:
     """Whether an exact interval for the same adjusted comparison holds 1."""
     subject = words.subject
@@ -174,6 +184,7 @@ def _facts(words: Wording, effect: Effect) -> SimpleNamespace:
             contrast.change,
             value=names.in_prose(name, contrast.value),
             setting=names.setting(stratum.setting),
+            member=", ".join(names.in_prose(*item) for item in stratum.setting.items()),
             pair=words.pair(stratum.pair),
             extrapolated=contrast.extrapolated,
         )
@@ -232,6 +243,7 @@ def _span(words: Wording, effect: Effect) -> SimpleNamespace | None:
                 of=words.outcome(outcome),
                 start=numbers.measured(start),
                 end=words.names.value(effect.variable, end),
+                value=words.names.in_prose(effect.variable, end),
                 shares=words.measure.means(first, last),
                 rises=last > first,
             )

@@ -59,9 +59,10 @@ class Scale:
 
 
 def scale_for(intervals: Sequence[Interval], measure: Measure) -> Scale:
-    """Takes in 1 and every finite value up to a ratio of 1,000, with room for an arrow at an infinite one."""
+    """Takes in no change and every finite value (ratios up to 1,000), with room for any arrows."""
     values = [value for interval in intervals for value in vars(interval).values() if not math.isnan(value)]
-    finite = [0.0, *(min(max(value, -WIDEST), WIDEST) for value in values if math.isfinite(value))]
+    widest = WIDEST if measure.is_ratio else math.inf
+    finite = [0.0, *(min(max(value, -widest), widest) for value in values if math.isfinite(value))]
     width = max(finite) - min(finite) or 1.0
     below, above = (width * (0.35 if end in values else MARGIN) for end in (-math.inf, math.inf))
     return Scale(min(finite) - below, max(finite) + above, measure)
@@ -77,6 +78,6 @@ def _round_ratios(low: float, high: float) -> Iterator[list[float]]:
 
 
 def _round_steps(low: float, high: float) -> Iterator[tuple[float, list[float]]]:
-    magnitude = 10.0 ** math.floor(math.log10(max(high - low, 1e-9) / 10))
+    magnitude = 10.0 ** math.floor(math.log10((high - low or 1e-9) / 10))
     for step in (magnitude * multiple for multiple in (1, 2, 5, 10, 20, 50)):
         yield step, [count * step for count in range(math.ceil(low / step), math.floor(high / step) + 1)]

@@ -31,7 +31,7 @@ class Measure:
     @property
     def factor(self) -> int:
         """Differences of probabilities are printed in percentage points."""
-        return 100 if self.words["unit"] == self.words["change_unit"] and self.words["percent"] else 1
+        return 100 if self.words["percent"] and self.words["unit"] else 1
 
     @property
     def of_means(self) -> "Measure":

@@ -44,14 +44,19 @@ class Names:
     def response_unit(self) -> str:
         return self.unit(self.subject.spec.response.expressions[0].text) or ""
 
-    def exposure(self, model: str) -> str:
-        """What a rate is per."""
-        offset = self.subject.spec.models[model].offset
+    def exposure(self, model: str) -> tuple[float, str]:
+        """How many of what a rate is per."""
+        offset, size, name = self.subject.spec.models[model].offset, 1.0, None
         match offset and offset.tree:
-            case Call("log", (Name() as name,)):
-                unit = self.unit(name.text)
-                return f"per {_singular(unit)}" if unit else f"per unit of {self.column(name.text)}"
-        return "per unit of exposure"
+            case Call("log", (Name() as found,)):
+                name = found.text
+            case Call("log", (Chain(Name() as found, (("/", Literal(float(size))),)),)):
+                name = found.text
+        return size, (self.unit(name) or f"units of {self.column(name)}") if name else "units of exposure"
+
+    def rate_unit(self, model: str) -> str:
+        size, unit = self.exposure(model)
+        return f"per {_singular(unit) if size == 1 else f'{size:,.10g} {unit}'}"
 
     def category(self, index: int) -> str:
         outcome = self.subject.exhibits.outcome
@@ -107,7 +112,7 @@ class Names:
     def increment(self, name: str, size: float) -> str:
         """As it follows "per" or "each additional": cm, year, 10 years, unit, 2.11 cm (1 SD)."""
         unit, per = self.unit(name) or "units", self.subject.spec.variable(name).per
-        if size == 1:
+        if size == 1 and not (len(unit) == 1 and unit.isalpha()):
             return _singular(unit)
         return _with_unit(size, unit) + (f" (1 {per.upper()})" if isinstance(per, str) else "")
 
@@ -165,4 +170,4 @@ def _singular(unit: str) -> str:
         (r"([a-z]+(?:ch|sh|x|ss))es", r"\1"),
     ):
         unit = re.sub(rf"^{plural}\b", singular, unit)
-    return re.sub(r"^([a-z]{2,}[^\Wsui])s\b", r"\1", unit)
+    return re.sub(r"^((?:[a-z]+-)?[a-z]{2,}[^\Wsui])s\b", r"\1", unit)

@@ -74,8 +74,12 @@ def together(*values: float, apart: bool = True) -> list[str]:
         *(float(f"{value:.10g}") for value in values if math.isfinite(value) and abs(value) > 1e-12),
     }
     largest = max(map(abs, finite))
-    if largest and not 1e-5 <= largest < 1e7:
-        return list(map(significant, values))
+    if largest and not 1e-5 <= largest < 1e12:
+        enough = (
+            digits for digits in range(3, 10) if len({f"{one:.{digits}g}" for one in finite}) == len(finite)
+        )
+        digits = next(enough, 10) if apart else 3
+        return [significant(value, digits) for value in values]
     decimals = max(2 - math.floor(math.log10(largest)), 0) if largest else 1
     while apart and decimals < 12 and len({round(value, decimals) for value in finite}) < len(finite):
         decimals += 1
@@ -107,7 +111,8 @@ def percent(share: float) -> str:
         return f"{fixed(100 * share, 0)}%"
     if nearest_end < 0.001:
         return "< 0.001%" if share < 0.5 else "> 99.999%"
-    return f"{fixed(100 * share, max(1 - math.floor(math.log10(nearest_end)), 0))}%"
+    decimals = 1 - math.floor(math.log10(float(f"{nearest_end:.2g}")))
+    return f"{fixed(100 * share, max(decimals, 0))}%"
 
 
 def stated_percent(share: float) -> str:

@@ -19,7 +19,7 @@ from reportgen.report.wording import Wording
 class _Line:
     label: Rich
     indented: bool = False
-    counts: tuple[int, ...] | None = None
+    counts: tuple[float, ...] | None = None
     contrast: Contrast | None = None
     is_reference: bool = False
     p: float = math.nan
@@ -162,6 +162,7 @@ def _lines(words: Wording, effect: Effect) -> Iterator[_Line]:
         yield _Line(title, contrast=Contrast(0))
     elif effect.moderators or effect.strata[0].pair:
         yield _Line(title, p=math.nan if effect.moderators and not effect.against else effect.p)
+        above = title
         for stratum in effect.strata:
             for contrast in stratum.contrasts:
                 pair = () if per else (names.value(name, contrast.value), names.value(name, effect.baseline))
@@ -173,8 +174,9 @@ def _lines(words: Wording, effect: Effect) -> Iterator[_Line]:
                     extrapolated=contrast.extrapolated,
                 )
                 p = math.nan if effect.moderators else contrast.p
+                shown, above = () if label == above and stratum.pair else label, label
                 yield _Line(
-                    label, indented=True, contrast=contrast, p=p, outcome=pair_label(words, stratum.pair)
+                    shown, indented=True, contrast=contrast, p=p, outcome=pair_label(words, stratum.pair)
                 )
         if not (math.isnan(effect.interaction.p) or effect.against):
             label = words.say("estimates.interaction", others=list(map(names.variable, effect.moderators)))
@@ -202,6 +204,10 @@ def _row(words: Wording, line: _Line, scale: Scale) -> Row:
     elif line.contrast:
         estimate, interval = words.interval(line.contrast.change, scale.measure)
         bar = scale.bar(line.contrast.change)
-    counts = " / ".join(map(numbers.count, line.counts or ()))
+    counts = (
+        " / ".join([*map(numbers.count, line.counts[:-1]), words.amount(line.counts[-1])])
+        if line.counts
+        else ""
+    )
     p = "" if math.isnan(line.p) or estimate == numbers.UNDEFINED else words.p(line.p)
     return row(line.label, line.outcome, counts, estimate, interval, Cell(bar=bar), p, indented=line.indented)

@@ -38,6 +38,11 @@ def cause_reading(words: Wording, warning: Separated | FiniteByPenalty) -> Rich:
         total=numbers.count(results.sample.n),
         cells=cells if listed else [],
         more=0 if listed else len(cells) + causes.more_cells,
+        parting=list(
+            dict.fromkeys(
+                words.names.variable(one.predictor) for cell in causes.cells for one in cell.conditions
+            )
+        ),
         together=list(map(words.names.variable, causes.together)),
         conditional=bool(results.models[warning.model].strata),
     )

@@ -10,6 +10,14 @@ from reportgen.report.names import Names, quoted
 from reportgen.report.phrases import Phrases
 from reportgen.report.subject import Subject
 
+_SENTENCES = {
+    "binary": "",
+    "nominal": "categories",
+    "ordinal": "categories",
+    "count": "count",
+    "numeric": "numeric",
+}
+
 
 class Wording(Phrases):
     def __init__(self, subject: Subject, model: str | None = None) -> None:
@@ -20,13 +28,16 @@ class Wording(Phrases):
         self.inference = subject.results.inference
         outcome, measure = subject.exhibits.outcome, subject.exhibits.measures[self.model]
         self.categories = [quoted(names.category(index)) for index in range(len(outcome.categories))]
-        unit = names.exposure(self.model) if measure == "rate" else names.response_unit
-        self.measure = Measure(
-            measure, {"EVENT": names.event, "UNIT": unit, "LAST": "".join(self.categories[-1:])}
-        )
+        unit = names.rate_unit(self.model) if measure == "rate" else names.response_unit
+        fills = {"EVENT": names.event, "UNIT": unit, "CHANGE": "percentage points" if unit == "%" else unit}
+        self.measure = Measure(measure, {**fills, "LAST": "".join(self.categories[-1:])})
+        vocabulary = dict(self.measure.words)
+        vocabulary["sentences"] += f" {_SENTENCES[outcome.kind]}"
+        if any(model.family != "linear" for model in subject.results.models.values()):
+            vocabulary = {key: word for key, word in vocabulary.items() if "deviance" not in key}
         super().__init__(
             subject.spec.data.subjects,
-            link=self.measure.words,
+            link=vocabulary,
             method=subject.results.models[self.model].method,
             errors=self.inference.errors,
             event=names.event,
@@ -50,6 +61,13 @@ class Wording(Phrases):
     @property
     def is_profiled(self) -> bool:
         return self.inference.intervals == "profile" and not self.has_variance
+
+    def amount(self, exposure: float) -> str:
+        """A number of subjects; or of a rate's exposure, in its column's own unit."""
+        if self.measure.name != "rate":
+            return numbers.count(exposure)
+        total = exposure * self.names.exposure(self.model)[0]
+        return numbers.count(total) if 100 <= total < 1e15 else numbers.significant(total)
 
     def outcome(self, category: str | None) -> str:
         """A category in prose, from its name in the results."""

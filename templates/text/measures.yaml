@@ -1,11 +1,12 @@
 # The vocabulary of each link or family. An entry takes what it lacks from the one that it is `like`.
 #
 # A key of words.yaml replaces that word. `sentences` names files of families/, whose macro `findings_detail`
-# replaces `detail` of findings.j2. EVENT stands for the response, UNIT for its unit or its exposure, and
-# LAST for its last category.
+# replaces `detail` of findings.j2; the file for the kind of response comes after them. EVENT stands for the response,
+# UNIT for its unit or its exposure, CHANGE for the unit of a difference, and LAST for its last category.
 default:
   sentences: ""
   target: EVENT
+  of_those: of
   unit: ""
   meaning: ""
   mean: probability
@@ -73,7 +74,7 @@ probit:
   meaning: A probit is a probability expressed as a standard normal deviate.
 multinomial:
   like: logit
-  sentences: multinomial categories
+  sentences: multinomial
   regression: multinomial logistic regression
   quantity: distribution
   meaning: Each odds ratio is for the first outcome rather than the second.
@@ -85,7 +86,7 @@ multinomial:
   observed: With it
 ordinal:
   like: multinomial
-  sentences: ordinal categories
+  sentences: ordinal
   regression: proportional-odds regression
   target: a higher category of EVENT
   quantity: odds
@@ -100,6 +101,7 @@ poisson:
   a_measure: a rate ratio
   heading: Rate ratio
   quantity: expected number
+  of_those: for
   scale: the log of the mean
   function: log(μ)
   meaning: A rate ratio compares expected numbers.
@@ -120,6 +122,7 @@ poisson:
 rate:
   like: poisson
   quantity: rate
+  of_those: of
   scale: the log of the rate
   meaning: ""
   mean: rate
@@ -130,7 +133,7 @@ rate:
   observed_mean: rate
   probability: Rate
 linear:
-  sentences: least_squares
+  sentences: linear least_squares
   regression: linear regression
   measure: mean difference
   a_measure: a mean difference
@@ -139,12 +142,12 @@ linear:
   it_was: it was
   scale: the mean
   function: μ
-  unit: UNIT
+  unit: CHANGE
   mean: mean
   means: means
   predicted: mean
   mean_unit: UNIT
-  change_unit: UNIT
+  change_unit: CHANGE
   percent: ""
   observed_mean: mean
   variance: estimated
@@ -170,6 +173,9 @@ linear_probability:
   fitted_by: least squares
   constants: ", and count the variance as a parameter"
   averaged: Probabilities and risk differences
+  analysis_of_deviance: Analysis of variance
+  deviance_caption: Analysis of variance
+  deviance: Residual SS
   influence_measures: standardized_residual leverage c
   wald: <i>F</i>
   wald_interval: LEVEL CI

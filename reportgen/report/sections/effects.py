@@ -22,7 +22,7 @@ MOST_MARGINS = 16
 
 
 def effects(words: Wording, gallery: Gallery) -> Section:
-    figures = tuple(filter(None, [*gallery.curves, gallery.by_group]))
+    figures = (*gallery.curves, *gallery.by_group)
     yield Figures(figures) if figures else None
     readings = [_margin_reading(words, name) for name in words.subject.exhibits.read[:MOST_IN_PROSE]]
     text = joined(*readings, *(_median_reading(words, name) for name in words.subject.exhibits.effects))

@@ -3,6 +3,7 @@
 import math
 
 from reportgen.analysis.cautions import Overdispersion
+from reportgen.analysis.goodness import MOST_DEVIANCE_DF
 from reportgen.report import numbers
 from reportgen.report.checks import (
     collinearity_reading,
@@ -50,6 +51,7 @@ def _tests_table(words: Wording) -> Table | None:
         pooled=found.pooled,
         grouped=subject.exhibits.grouped,
         sparse=math.isnan(found.deviance.p),
+        many=found.deviance.df > MOST_DEVIANCE_DF,
         few_groups=math.isnan(found.hosmer_lemeshow.p) and bool(found.hosmer_lemeshow.groups),
     )
     return (

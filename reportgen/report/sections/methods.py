@@ -31,6 +31,9 @@ def methods(words: Wording, _: Gallery) -> Section:
     )
     inference = words.say(
         "study.methods",
+        choice=model.informative
+        and model.informative.events == model.informative.sets
+        and subject.spec.design != "case-control",
         strata=strata,
         lowest=isinstance(rule := subject.spec.final, Lowest) and len(results.models) > 1 and rule.criterion,
         splines=bool(model.knots),
