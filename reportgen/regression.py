@@ -50,7 +50,9 @@ class Regression:
         with single_threaded_blas(), located(Place("formula")):
             # The columns were never copied, and before pandas 3 an edit to the frame changes them too.
             value = fit.finite.likelihood.at(fit.optimum.coefficients, curvature=False).value
-            if not math.isclose(value, fit.optimum.value, rel_tol=1e-9, abs_tol=1e-9):
+            if not math.isclose(
+                value, fit.optimum.value, rel_tol=1e-9, abs_tol=1e-9 + 1e-15 * model.effective_size
+            ):
                 raise ValueError("the DataFrame has been edited since it was fitted; fit it again")
             found = tracked_map("Intervals", limits, range(len(fit.aliased)), model.is_large)
         return pd.DataFrame(found, index=self.coefficients.index, columns=["lower", "upper"])

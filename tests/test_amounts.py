@@ -304,3 +304,10 @@ def test_a_rate_is_stated_in_the_unit_of_its_offset(read):
 def test_the_forest_plot_of_large_differences_holds_them():
     scale = scale_for([Interval(174, 120, 228)], Measure("linear"))
     assert scale.bar(Interval(174, 120, 228)).point == approx((174 + 0.07 * 228) / (1.14 * 228), abs=1e-4)
+
+
+def test_a_constant_in_place_of_the_intercept_has_the_mean_as_its_slope():
+    effect = study(NUMBERS.assign(one=1), "0 + one", response=NUMBER, variables={"one": {"per": 1}}).results[
+        "effects"
+    ]["one"]
+    assert effect["marginal_effect"]["estimate"] == approx(NUMBERS.y.mean())

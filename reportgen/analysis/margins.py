@@ -39,7 +39,7 @@ def find_margins(effect: Effect, variables: ModelVariables, with_slopes: bool) -
     at_quartiles = effect.shape != "levels" and len(quartiles) > 1
     values = quartiles if at_quartiles else variables.typical_values(name)
 
-    step = STEP * tally.standard_deviation()
+    step = STEP * (tally.standard_deviation() or 1)
     if variables.predictors_of(name) != [name] and tally.values[0] > 0:  # log(x) bends sharply near zero.
         step = min(step, max(1e-3 * float(tally.values[0]), 1e-3 * step))
 
@@ -56,6 +56,8 @@ def find_margins(effect: Effect, variables: ModelVariables, with_slopes: bool) -
     ]
     found = averages(variables, variables.sample.blocks, changes)
     family = model.formula.family
+    if not all(math.isfinite(one.within(model)) for each in found[: len(values)] for one in each):
+        return {}
     cumulative = [cumulate(each) if family.is_ordered else [] for each in found[: len(values)]]
 
     def of_outcome(index: int) -> Margins:
@@ -64,7 +66,7 @@ def find_margins(effect: Effect, variables: ModelVariables, with_slopes: bool) -
         slopes = {
             key: up.minus(down, model).times(0.5 / step)
             for key, up, down in zip(pairs, ups, downs, strict=True)
-            if not math.isnan(up.mean - down.mean)
+            if math.isfinite(up.mean - down.mean)
         }
         risks = {
             x: Risk(
@@ -80,6 +82,4 @@ def find_margins(effect: Effect, variables: ModelVariables, with_slopes: bool) -
         }
         return Margins(risks, at_quartiles, slopes.get(None))
 
-    margins = {outcome: of_outcome(index) for index, outcome in enumerate(model.formula.outcomes)}
-    every = [risk.mean.estimate for one in margins.values() for risk in one.risks.values()]
-    return {} if any(map(math.isnan, every)) else margins
+    return {outcome: of_outcome(index) for index, outcome in enumerate(model.formula.outcomes)}
