@@ -144,14 +144,14 @@ class Design:
 
     def stored(self, rows: Rows, formula: Formula) -> Rows:
         """Unless they are large: those are gathered anew in each pass, and so never held twice."""
-        return list(rows) if self._size(formula) < STORED_BELOW_VALUES else rows
+        return list(rows) if self._size(formula.regressors) < STORED_BELOW_VALUES else rows
 
     def is_large(self, formula: Formula) -> bool:
         """Whether arithmetic outweighs Python's own work in a pass, without which threads only collide."""
-        return self._size(formula) > THREADS_FROM_VALUES
+        return self._size(formula.columns) > THREADS_FROM_VALUES
 
-    def _size(self, formula: Formula) -> int:
-        return sum(map(len, self.sample.blocks)) * len(formula.columns)
+    def _size(self, columns: Sequence[DesignColumn]) -> int:
+        return sum(map(len, self.sample.blocks)) * len(columns)
 
     def _column(self, column: DesignColumn) -> _ByBlock:
         if (made := self._made.get(column.parts)) is None:

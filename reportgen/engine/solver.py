@@ -128,9 +128,9 @@ def invert(curvature: Array, free: Array | None, reach: Array) -> tuple[Array, f
         return free @ inverse @ free.T, inflation
     diagonal = np.maximum(np.diag(curvature), 1e-100 * reach**2)
     scale = np.sqrt(diagonal)
-    scaled = curvature / scale / scale[:, None]
+    scaled = np.clip(curvature / scale / scale[:, None], -1, 1)  # Rounding may have cancelled a diagonal.
     np.fill_diagonal(scaled, 1.0)
-    for damping in (0.0, 1e-14, 1e-11, 1e-8, 1e-4, 1.0):
+    for damping in (0.0, 1e-14, 1e-11, 1e-8, 1e-4, 1.0, len(scale)):
         try:
             root = np.linalg.inv(np.linalg.cholesky(scaled + damping * np.eye(len(scale))))
         except np.linalg.LinAlgError:
