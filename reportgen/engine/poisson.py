@@ -11,6 +11,10 @@ from reportgen.engine.blocks import Block
 from reportgen.engine.family import SOFTENING, Family
 from reportgen.engine.links import LARGEST_EXPONENT, TINY, Derivatives
 
+# A row with a larger total is measured from its own saturated fit. Otherwise the sum would be so large that
+# rounding hid its changes. For the other rows that would only cost a logarithm in every pass.
+LARGE = 1000
+
 
 @dataclass(frozen=True)
 class Poisson(Family):
@@ -23,17 +27,18 @@ class Poisson(Family):
         return "log"
 
     def derivatives(self, linear: Array, response: Array, curvature: bool) -> Derivatives:
-        """Measured from the saturated fit, row by row: with large counts the sums themselves would cancel."""
-        totals, expected = response[0], self.information(linear, response)
-        score = totals - expected
-        loglik = float(totals @ (linear - np.log(np.maximum(totals, TINY) / response[1])) + score.sum())
+        (totals, sizes), expected = response, self.information(linear, response)
+        score, large, gaps = totals - expected, np.flatnonzero(totals > LARGE), linear.copy()
+        gaps[large] -= np.log(totals[large] / sizes[large])
+        loglik = float(totals @ gaps + score.sum())
         return loglik, score, expected if curvature else None
 
     def information(self, linear: Array, response: Array) -> Array:
         return np.asarray(response[1] * _exp(linear))
 
     def saturated_loglik(self, response: Array) -> float:
-        return 0.0
+        totals, sizes = response
+        return float(xlogy(totals, totals / sizes) @ (totals <= LARGE))
 
     def softened(self, response: Array) -> Array:
         totals, sizes = response
@@ -46,7 +51,8 @@ class Poisson(Family):
 
     def constant(self, response: Array) -> float:
         counts = response[0] / response[1]
-        return float(response[1] @ (xlogy(counts, counts) - counts - gammaln(counts + 1)))
+        whole = float(response[1] @ (xlogy(counts, counts) - counts - gammaln(counts + 1)))
+        return whole - self.saturated_loglik(response)
 
     def escape(self, response: Array) -> Array:
         return np.where(response[0] == 0, -1.0, 0.0)
