@@ -1,8 +1,7 @@
-"""Every check of the final model that applies, and the reason for each that does not."""
+"""Every check of the final model that applies."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
@@ -20,7 +19,6 @@ from reportgen.analysis.fitting import Fitted
 from reportgen.analysis.goodness import Goodness
 from reportgen.analysis.influence import Flagged, Influence, find_influence
 from reportgen.analysis.linearity import (
-    EVENTS_PER_BAND,
     Bend,
     Partition,
     check_linearity,
@@ -28,53 +26,18 @@ from reportgen.analysis.linearity import (
     default_breaks,
 )
 from reportgen.analysis.models import Model
+from reportgen.analysis.omissions import Reason, find_omissions, refuse_impossible
 from reportgen.analysis.proportional_odds import ProportionalOdds, Separate, check_proportional_odds
 from reportgen.analysis.sets import count_informative
 from reportgen.analysis.validation import Validation, validate
 from reportgen.analysis.variables import ModelVariables
 from reportgen.analysis.variance import ConstantVariance, check_variance
 from reportgen.data.columns import spelled_as_in_models
-from reportgen.data.sample import freedom
-from reportgen.errors import Mistake, Problems, located, suggest
+from reportgen.errors import Mistake, located, suggest
 from reportgen.spec.document import Document
 from reportgen.spec.schema import Spec
 
 MOST_PARTITIONS = 2
-
-Reason = Literal[
-    "family",
-    "two_categories",
-    "case_control",
-    "conditional",
-    "few_sets",
-    "no_predictors",
-    "no_slopes",
-    "single_subjects",
-    "saturated",
-    "separation",
-    "boundary",
-    "no_line",
-    "few_events",
-    "one_term",
-    "no_intercept",
-]
-_REFUSALS: dict[Reason, str] = {
-    "family": "the final model's family has no such check",
-    "two_categories": "two categories have only one cut",
-    "case_control": "a case-control study gives no probabilities",
-    "conditional": "a conditional fit gives no probabilities",
-    "few_sets": "fewer than two sets bear on the finite estimates of the final model",
-    "no_predictors": "the final model has no predictors",
-    "no_slopes": "the final model has no slopes",
-    "single_subjects": "single outcomes cannot show it: that needs rows of counts",
-    "saturated": "the final model has a parameter for every cell",
-    "separation": "the final model is separated",
-    "boundary": "the final model lies on the boundary of its link",
-    "no_line": "no number with three values or more enters the final model as a straight line",
-    "few_events": f"fewer than {EVENTS_PER_BAND} subjects have the rarer outcome",
-    "one_term": "the final model has fewer than two terms",
-    "no_intercept": "the final model has no intercept",
-}
 
 
 @dataclass(frozen=True)
@@ -128,8 +91,8 @@ def diagnose(
     with located(document.place("diagnostics", "fit", "by")):
         assessed = assess(model, options)
     cells, goodness = assessed.cells, assessed.fit
-    omitted = _omissions(spec, model, goodness, size, lines)
-    _refuse_impossible(spec, document, omitted, reselected=fitted.is_chosen)
+    omitted = find_omissions(spec, model, goodness, size, lines)
+    refuse_impossible(spec, document, omitted, reselected=fitted.is_chosen)
     with located(document.place("diagnostics", "fit", "partition")):
         partitions = check_partitions(
             _breaks(spec, variables, numbers), bool(options.fit.partition), variables
@@ -198,74 +161,6 @@ def diagnostic_cautions(name: str, model: Model, found: Diagnostics) -> list[cau
     if found.deletions.verdict == "failed":
         raised.append(cautions.Influential(name, str(found.deletions.worst)))
     return raised
-
-
-def _omissions(
-    spec: Spec, model: Model, goodness: Goodness, size: cautions.SampleSize, lines: Sequence[str]
-) -> dict[str, Reason]:
-    fit, terms, family, sample = model.fit, model.formula.terms, model.formula.family, model.sample
-    holds: dict[Reason, bool] = {
-        "two_categories": len(family.categories) == 2,
-        "case_control": spec.design == "case-control",
-        "conditional": fit.method.is_conditional,
-        "few_sets": fit.method.is_conditional and (goodness.cells < 2 or not fit.finite.basis.rank),
-        "no_predictors": not terms.terms and not model.formula.offset,
-        "single_subjects": not family.is_rate and (not sample.grouped or sample.counts.n == sample.entered),
-        "saturated": goodness.verdict == "saturated",
-        "separation": fit.separation is not None,
-        "boundary": fit.on_boundary,
-        "no_slopes": size.slopes < 1,
-        "no_line": not lines,
-        "few_events": size.rarer_outcome < EVENTS_PER_BAND,
-        "one_term": len(terms.terms) < 2 or size.slopes < 2,
-        "no_intercept": not terms.intercept,
-    }
-    obstacles: dict[str, list[Reason]] = {
-        "dispersion": ["single_subjects", "saturated"],
-        "linearity": ["no_line", "few_events"],
-        "collinearity": ["one_term", "no_intercept", "separation", "boundary"],
-        "influence": ["saturated", "boundary", "few_sets"],
-        "roc": ["conditional", "no_predictors"],
-        "classification": ["conditional", "case_control", "no_predictors"],
-        "calibration": ["conditional", "case_control", "no_predictors"],
-        "explained": ["no_slopes"],
-        "proportional_odds": ["two_categories", "no_slopes"],
-        "variance": ["no_slopes", "no_intercept"],
-    }
-    if sample.entered * freedom(sample.entries.response) > fit.rank:  # Rows may be finer than the cells.
-        obstacles["dispersion"].remove("saturated")
-    belongs = dict.fromkeys(["roc", "classification", "calibration"], not sample.outcome.is_amount) | {
-        "dispersion": not (family.has_variance and sample.outcome.is_amount),
-        "explained": sample.outcome.is_amount,
-        "proportional_odds": family.is_ordered,
-        "variance": family.has_variance,
-    }
-    found: dict[str, list[Reason]] = {
-        name: [reason for reason in reasons if holds[reason]] if belongs.get(name, True) else ["family"]
-        for name, reasons in obstacles.items()
-    }
-    return {name: reasons[0] for name, reasons in found.items() if reasons}
-
-
-def _refuse_impossible(
-    spec: Spec, document: Document, omitted: Mapping[str, Reason], reselected: bool
-) -> None:
-    problems, reasons = Problems(), dict(omitted)
-    lacking = {omitted.get("roc"), omitted.get("explained")}
-    if "conditional" in lacking or (lacking & {"no_predictors", "no_slopes"} and not reselected):
-        reasons["validation"] = "conditional" if "conditional" in lacking else "no_predictors"
-    if spec.response.columns and "cutoffs" in spec.diagnostics.classification.model_fields_set:
-        message = (
-            "of several categories the most probable is predicted, so there are no cutoffs. Remove them."
-        )
-        problems.add(document.place("diagnostics", "classification", "cutoffs"), message)
-    for name, reason in reasons.items():
-        if name in spec.diagnostics.model_fields_set:
-            problems.add(
-                document.place("diagnostics", name),
-                f"this cannot apply, since {_REFUSALS[reason]}. Remove it.",
-            )
-    problems.raise_if_any()
 
 
 def _breaks(spec: Spec, variables: ModelVariables, numbers: Sequence[str]) -> dict[str, tuple[float, ...]]:

@@ -9,9 +9,9 @@ from reportgen.report.document import Block, Document, Figures, Heading, Paragra
 from reportgen.report.figures import Gallery
 from reportgen.report.findings import Length, finding, outcome_facts
 from reportgen.report.ratios import ratio_table
-from reportgen.report.sections.effects import prediction_reading
 from reportgen.report.sections.exact import exact_reading
 from reportgen.report.sections.power import plans_of
+from reportgen.report.sections.scenarios import prediction_reading
 from reportgen.report.wording import Wording
 
 MOST_PREDICTIONS = 2

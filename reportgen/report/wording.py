@@ -110,6 +110,12 @@ class Wording(Phrases):
         """Two cells of a table: the estimate, and its limits."""
         return self.cells(*measure.interval(interval)) if interval else ("", ())
 
+    def means(self, means: Interval | None) -> tuple[str, Rich]:
+        """Likewise of a probability, a mean or a rate."""
+        return (
+            self.cells(*self.measure.means(means.estimate, means.lower, means.upper)) if means else ("", ())
+        )
+
     def cells(self, estimate: str, lower: str, upper: str) -> tuple[str, Rich]:
         known = lower != numbers.UNDEFINED
         return estimate, self.say("estimates.limits", lower=lower, upper=upper) if known else plain(lower)

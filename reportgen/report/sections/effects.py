@@ -1,19 +1,16 @@
-"""The final model on the scale of the response, and the predictions and contrasts that the spec asks for."""
+"""The final model on the scale of the response."""
 
 import math
-from collections.abc import Mapping
 
 from reportgen.analysis.estimates import TestedModel
-from reportgen.analysis.inference import Interval
 from reportgen.analysis.margins import Margins
-from reportgen.analysis.predictions import NamedContrast, Prediction
 from reportgen.report import numbers
-from reportgen.report.document import Figures, Paragraph, Rich, Table, TableColumn, joined, plain, styled
+from reportgen.report.document import Figures, Paragraph, Rich, Table, joined
 from reportgen.report.figures import Gallery
 from reportgen.report.measures import PLAIN, RATIO
 from reportgen.report.names import capitalized, quoted
-from reportgen.report.ratios import pair_label
 from reportgen.report.sections import Section
+from reportgen.report.sections.scenarios import contrasts, predictions
 from reportgen.report.tables import row, table
 from reportgen.report.wording import Wording
 
@@ -29,8 +26,8 @@ def effects(words: Wording, gallery: Gallery) -> Section:
     yield Paragraph(text) if text else None
     yield _risks_table(words)
     yield _slopes_table(words)
-    yield from _predictions(words)
-    yield from _contrasts(words)
+    yield from predictions(words)
+    yield from contrasts(words)
 
 
 def _margin_reading(words: Wording, name: str) -> Rich:
@@ -94,9 +91,9 @@ def _risks_table(words: Wording) -> Table | None:
         rows += [
             row(
                 names.value(name, value),
-                *_means(words, risk.mean),
+                *words.means(risk.mean),
                 *words.interval(risk.difference, words.measure.of_means),
-                *(_means(words, risk.cumulative) if is_cumulative else words.interval(risk.log_ratio, RATIO)),
+                *(words.means(risk.cumulative) if is_cumulative else words.interval(risk.log_ratio, RATIO)),
                 indented=True,
             )
             for value, risk in margins.risks.items()
@@ -161,101 +158,3 @@ def _slopes_table(words: Wording) -> Table | None:
         if rows
         else None
     )
-
-
-def prediction_reading(words: Wording, most: int) -> Rich:
-    subject, sentences = words.subject, []
-    for name, found in list(subject.results.predictions.items())[:most]:
-        given, first = words.names.given(subject.spec.predictions[name]), next(iter(found.values()))
-        shown = [words.measure.means(one.estimate, one.lower, one.upper) for one in found.values()]
-        sentences.append(words.say("effects.prediction", name=quoted(name), given=given, shown=shown))
-        if words.measure.words["percent"] and abs(first.estimate - 0.5) > 0.5 + 1e-9:
-            sentences.append(words.say("effects.improper"))
-        sentences.append(_remoteness(words, first))
-    return joined(*sentences)
-
-
-def _predictions(words: Wording) -> Section:
-    subject, rows = words.subject, []
-    for name, found in subject.results.predictions.items():
-        labels = name, words.names.given(subject.spec.predictions[name])
-        for outcome, one in found.items():
-            mark = _mark(words, one) if labels[0] else ()
-            rows.append(
-                row(
-                    *labels, words.outcome(outcome), *_means(words, one), *_means(words, one.cumulative), mark
-                )
-            )
-            labels = "", ""
-    if rows:
-        yield Paragraph(prediction_reading(words, MOST_IN_PROSE))
-        columns = [
-            *(words.column(key, "text") for key in ("", "at", "outcome")),
-            TableColumn(plain(capitalized(words.measure.words["predicted"])), "number"),
-            *words.columns("", "interval", "cumulative", "interval")[1:],
-            words.column("", "label"),
-        ]
-        yield table(columns, rows, words.say("effects.predictions"), words.say("effects.predictions_note"))
-
-
-def _contrasts(words: Wording) -> Section:
-    subject, sentences, rows = words.subject, [], []
-    for name, each in subject.results.contrasts.items():
-        given, found = subject.spec.contrasts[name], next(iter(each.values()))
-        sides = _sides(words, given.start, given.end)
-        shown = {
-            pair: words.measure.interval(change) for pair, change in subject.exhibits.contrasts[name].items()
-        }
-        sentence = words.say(
-            "effects.contrast",
-            name=quoted(name),
-            sides=sides,
-            shown=[(words.pair(pair), one) for pair, one in shown.items()],
-            adjusted=len(subject.effects) > len(given.start | given.end),
-            offset=found.offset and words.measure.shown(found.offset)[0],
-        )
-        sentences.append(joined(sentence, _remoteness(words, found)))
-        for index, (pair, one) in enumerate(shown.items()):
-            labels = ("", "") if index else (name, sides)
-            rows.append(
-                row(
-                    *labels, pair_label(words, pair), *words.cells(*one), () if index else _mark(words, found)
-                )
-            )
-    if rows:
-        yield Paragraph(joined(*sentences[:MOST_IN_PROSE]))
-        columns = [
-            *(words.column(key, "text") for key in ("", "comparison", "outcome")),
-            words.measure_column(words.measure),
-            words.column("interval", "label"),
-            words.column("", "label"),
-        ]
-        yield table(columns, rows, words.say("effects.contrasts"), words.say("effects.contrasts_note"))
-
-
-def _sides(words: Wording, start: Mapping[str, str], end: Mapping[str, str]) -> str:
-    names = words.names
-    moved = [name for name in start if end.get(name, start[name]) != start[name]]
-    changes = [
-        (names.column(name), names.written(name, end[name]), names.written(name, start[name]))
-        for name in moved
-    ]
-    held = names.given({name: text for name, text in {**start, **end}.items() if name not in moved})
-    return words.text("effects.sides", changes=changes, held=held)
-
-
-def _remoteness(words: Wording, found: Prediction | NamedContrast) -> Rich:
-    names = words.names
-    ranges = [
-        (names.variable(name), numbers.measured(low), names.value(name, high))
-        for name, (low, high) in found.outside.items()
-    ]
-    return words.say("effects.extrapolation", ranges=ranges) if found.extrapolated else ()
-
-
-def _mark(words: Wording, found: Prediction | NamedContrast) -> Rich:
-    return styled(words.word("extrapolation"), "bad") if found.extrapolated else ()
-
-
-def _means(words: Wording, means: Interval | None) -> tuple[str, Rich]:
-    return words.cells(*words.measure.means(means.estimate, means.lower, means.upper)) if means else ("", ())
