@@ -84,6 +84,8 @@ def find_omissions(
     }
     if sample.entered * freedom(sample.entries.response) > fit.rank:  # Rows may be finer than the cells.
         obstacles["dispersion"].remove("saturated")
+    if fit.separation and model.dispersion.df < 1:
+        obstacles["dispersion"].append("separation")
     belongs = dict.fromkeys(["roc", "classification", "calibration"], not sample.outcome.is_amount) | {
         "dispersion": not (family.has_variance and sample.outcome.is_amount),
         "explained": sample.outcome.is_amount,
