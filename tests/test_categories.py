@@ -297,7 +297,7 @@ def test_nominal_and_ordinal_models_compare_by_aic_and_accuracy_but_not_by_a_tes
 
 
 def test_choices_give_greenes_estimates():
-    """Greene, Econometric Analysis, 5th edition, Table 21.11."""
+    """Greene, Econometric Analysis, Table 23.24, as statsmodels' example of it reproduces them."""
     frame = pd.read_csv(ANALYSES / "data" / "travel_mode.csv")
     frame = frame.assign(**{mode: (frame["mode"] == mode) * 1 for mode in ("air", "train", "bus")})
     fit = reportgen.fit(frame, "chosen ~ cost + wait + air + train + bus + air:income", strata="traveller")
@@ -347,3 +347,14 @@ def test_eight_categories_with_long_names_fit_one_page(tmp_path):
         frame, "x * g", response=NOMINAL, report={"paper": "letter"}, inference={"intervals": "wald"}
     )
     assert len(PdfReader(analysed.write(tmp_path, ["pdf"])[1]).pages) == 1
+
+
+@pytest.mark.parametrize(("response", "probabilities", "df"), [(*KINDS[0], 8 * 3), (*KINDS[1], 8 * 3 + 2)])
+def test_hosmer_lemeshow_sums_over_every_category_of_ten_equal_groups(response, probabilities, df):
+    frame = subjects(4, 384).assign(x=lambda d: d.x + d.index / 1e4, b=lambda d: (d.g == "b") * 1.0)
+    results = study(frame, "x + b", response=response).results
+    fitted = probabilities(column(results, "estimate"), frame[["x", "b"]].to_numpy())
+    order = np.argsort(-fitted[:, 0])
+    observed, expected = (one[order].reshape(10, 40, 4).sum(axis=1) for one in (np.eye(4)[frame.y], fitted))
+    found = results["diagnostics"]["fit"]["hosmer_lemeshow"]
+    assert (found["statistic"], found["df"]) == (approx(((observed - expected) ** 2 / expected).sum()), df)
