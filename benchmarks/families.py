@@ -29,10 +29,6 @@ def table(family, rows):
     return frame.assign(y=random.poisson(np.exp(linear[:, 0] / 2 + 0.5)))
 
 
-def with_ones(x):
-    return np.column_stack([np.ones(len(x)), x])
-
-
 class Multinomial:
     rows, in_r, r_repeats = 200_000, ("multinom",), 1
 
@@ -42,14 +38,10 @@ class Multinomial:
         return (every[1:] - every[0]).ravel()
 
     def statsmodels(solver, tolerance, x, y):
-        option = {"newton": {"tol": tolerance}, "lbfgs": {"pgtol": tolerance, "factr": 1}}[solver]
-        model = sm.MNLogit(y, with_ones(x), check_rank=False, hasconst=True)
-        return model.fit(
-            method=solver, maxiter=1000, disp=False, skip_hessian=True, **option
-        ).params.T.ravel()
+        return binomial.statsmodels(solver, tolerance, x, y, sm.MNLogit).T.ravel()
 
     def errors(estimates, x):
-        x = with_ones(x)
+        x = binomial.with_ones(x)
         shares = softmax(np.pad(x @ estimates.reshape(-1, x.shape[1]).T, ((0, 0), (1, 0))), axis=1)[:, 1:]
         grid = [[None] * (CATEGORIES - 1) for _ in range(CATEGORIES - 1)]
         for one, other in combinations_with_replacement(range(CATEGORIES - 1), 2):

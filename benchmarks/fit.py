@@ -53,9 +53,13 @@ def glum(solver, tolerance, x, y, family="binomial"):
     return np.append(model.intercept_, model.coef_)
 
 
-def statsmodels(solver, tolerance, x, y):
+def with_ones(x):
+    return np.column_stack([np.ones(len(x)), x])
+
+
+def statsmodels(solver, tolerance, x, y, family=sm.Logit):
     option = {"newton": {"tol": tolerance}, "lbfgs": {"pgtol": tolerance, "factr": 1}}[solver]
-    model = sm.Logit(y, np.column_stack([np.ones(len(y)), x]), check_rank=False, hasconst=True)
+    model = family(y, with_ones(x), check_rank=False, hasconst=True)
     return model.fit(method=solver, maxiter=1000, disp=False, skip_hessian=True, **option).params
 
 

@@ -12,11 +12,11 @@ from pytest import approx
 from scipy.optimize import minimize
 from scipy.special import expit, logit, softmax
 from statsmodels.miscmodels.ordinal_model import OrderedModel
+from test_engine import CHI_SQUARE
 from test_families import differences, subjects
 
 import reportgen
 
-CHI_SQUARE = 3.841458820694124
 NOMINAL, ORDINAL = {"nominal": "y"}, {"ordinal": "y"}
 FRAME = subjects(3, 150).assign(b=lambda d: (d.g == "b") * 1.0, cluster=lambda d: d.index % 31)
 
@@ -88,7 +88,7 @@ def test_ordinal_estimates_are_those_of_statsmodels_and_an_offset_has_the_sign_o
 
 
 @pytest.mark.parametrize(("response", "probabilities"), KINDS)
-def test_every_profile_limit_and_p_is_that_of_the_written_out_likelihood(response, probabilities):
+def test_every_profile_limit_is_that_of_the_written_out_likelihood(response, probabilities):
     results = study(FRAME, "x + b", response=response).results
     estimates, top = column(results, "estimate"), results["models"]["main"]["loglik"]
     assert top == approx(logliks(probabilities, estimates, FRAME).sum())

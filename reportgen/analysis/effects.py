@@ -75,6 +75,11 @@ class Effect:
         return len(self.contrasts) == 1 and self.shape != "curve" and not self.moderators
 
     @property
+    def is_single(self) -> bool:
+        """One ratio, which needs no pair of the response's categories to name it."""
+        return self.is_one_ratio and not self.strata[0].pair
+
+    @property
     def p(self) -> float:
         """That of a lone ratio comes from the same method as its interval."""
         own = self.contrasts[0].p if self.is_one_ratio else math.nan

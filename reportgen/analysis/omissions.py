@@ -5,9 +5,7 @@ from typing import Literal
 
 from reportgen.analysis import cautions
 from reportgen.analysis.goodness import Goodness
-from reportgen.analysis.linearity import (
-    EVENTS_PER_BAND,
-)
+from reportgen.analysis.linearity import EVENTS_PER_BAND
 from reportgen.analysis.models import Model
 from reportgen.data.sample import freedom
 from reportgen.errors import Problems

@@ -82,8 +82,7 @@ def read_effects(
                     cumulative=risk.cumulative,
                 )
         standardized = None
-        is_slope = effect.shape == "slope" and effect.is_one_ratio and not effect.strata[0].pair
-        if is_slope and (only := effect.contrasts[0]).estimable:
+        if effect.shape == "slope" and effect.is_single and (only := effect.contrasts[0]).estimable:
             standardized = only.change.times(variables.tally(name).standard_deviation() / only.value)
         test = ModelTest(effect.test.statistic, effect.test.df, effect.test.p, effect.test.df_denominator)
         interaction = effect.interaction if effect.moderators else None

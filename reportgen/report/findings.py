@@ -156,7 +156,7 @@ def _own_doubts(words: Wording, name: str) -> list[str]:
     found, doubts = words.subject.diagnostics.proportional_odds, []
     if any(isinstance(one, Nonlinear) and name in one.variables for one in words.subject.cautions()):
         doubts.append(words.text("findings.doubt", code="nonlinear", labels=[words.names.variable(name)]))
-    if found and found.verdict == "failed" and name in found.unequal:
+    if found and words.subject.has(NonProportional) and name in found.unequal:
         doubts.append(words.text("findings.doubt", code="nonproportional_odds"))
     return doubts
 
@@ -177,7 +177,7 @@ def _is_unconfirmed(words: Wording, effect: Effect) -> bool:
 def _facts(words: Wording, effect: Effect) -> SimpleNamespace:
     """Not a dict, whose own methods (`clear`, `values`) a template would find before its keys."""
     subject, names, name = words.subject, words.names, effect.variable
-    contrasts, single = effect.contrasts, effect.is_one_ratio and not effect.strata[0].pair
+    contrasts, single = effect.contrasts, effect.is_single
     ratios = [
         ratio_facts(
             words.measure,

@@ -32,24 +32,21 @@ def cause_reading(words: Wording, warning: Separated | FiniteByPenalty) -> Rich:
         }
         for cell in causes.cells
     ]
+    parting = [words.names.variable(one.predictor) for cell in causes.cells for one in cell.conditions]
+    together = list(map(words.names.variable, causes.together))
     reading = words.say(
         "separation.causes",
         count=numbers.count(causes.subjects),
         total=numbers.count(results.sample.n),
         cells=cells if listed else [],
         more=0 if listed else len(cells) + causes.more_cells,
-        parting=list(
-            dict.fromkeys(
-                words.names.variable(one.predictor) for cell in causes.cells for one in cell.conditions
-            )
-        ),
-        together=list(map(words.names.variable, causes.together)),
+        parting=list(dict.fromkeys(parting)),
+        together=together,
         conditional=bool(results.models[warning.model].strata),
     )
     if isinstance(warning, Separated):
         return reading
-    parting = [*(one.predictor for cell in causes.cells for one in cell.conditions), *causes.together]
-    labels = list(dict.fromkeys(map(words.names.variable, parting)))
+    labels = list(dict.fromkeys([*parting, *together]))
     several = len(set(causes.coefficients) - {INTERCEPT}) > 1
     return joined(reading, words.say("separation.penalized", labels=labels, several=several))
 

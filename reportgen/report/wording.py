@@ -17,6 +17,8 @@ _SENTENCES = {
     "count": "count",
     "numeric": "numeric",
 }
+# Least squares has its own words for these, which fit a table only if every model in it is of that family.
+_SEQUENCE_WORDS = ("analysis_of_deviance", "deviance_caption", "deviance")
 
 
 class Wording(Phrases):
@@ -34,7 +36,7 @@ class Wording(Phrases):
         vocabulary = dict(self.measure.words)
         vocabulary["sentences"] += f" {_SENTENCES[outcome.kind]}"
         if any(model.family != "linear" for model in subject.results.models.values()):
-            vocabulary = {key: word for key, word in vocabulary.items() if "deviance" not in key}
+            vocabulary = {key: word for key, word in vocabulary.items() if key not in _SEQUENCE_WORDS}
         super().__init__(
             subject.spec.data.subjects,
             link=vocabulary,

@@ -41,7 +41,9 @@ def predictions(words: Wording) -> Section:
         columns = [
             *(words.column(key, "text") for key in ("", "at", "outcome")),
             TableColumn(plain(capitalized(words.measure.words["predicted"])), "number"),
-            *words.columns("", "interval", "cumulative", "interval")[1:],
+            words.column("interval", "label"),
+            words.column("cumulative"),
+            words.column("interval", "label"),
             words.column("", "label"),
         ]
         yield table(columns, rows, words.say("effects.predictions"), words.say("effects.predictions_note"))
