@@ -358,3 +358,13 @@ def test_hosmer_lemeshow_sums_over_every_category_of_ten_equal_groups(response, 
     observed, expected = (one[order].reshape(10, 40, 4).sum(axis=1) for one in (np.eye(4)[frame.y], fitted))
     found = results["diagnostics"]["fit"]["hosmer_lemeshow"]
     assert (found["statistic"], found["df"]) == (approx(((observed - expected) ** 2 / expected).sum()), df)
+
+
+def test_levels_that_differ_only_in_case_are_each_named_with_their_own_ratios(tmp_path):
+    random, levels = np.random.default_rng(0), ["AA", "Aa", "aa"]
+    frame = pd.DataFrame({"gene": random.choice(levels, 300), "y": random.choice(list("xyz"), 300)})
+    spec = {"response": NOMINAL, "variables": {"gene": {"levels": levels}}, "models": {"main": "gene"}}
+    reportgen.analyze(spec, frame).write(tmp_path)
+    text = " ".join(PdfReader(tmp_path / "study/summary.pdf").pages[0].extract_text().split())
+    assert "Compared with “AA”, other values of gene" in text
+    assert text.count("for “Aa”") == text.count("for “aa”") == 2

@@ -210,6 +210,7 @@ def _facts(words: Wording, effect: Effect) -> SimpleNamespace:
         baseline=names.in_prose(name, effect.baseline),
         ratios=ratios if len(ratios) <= MOST_RATIOS_IN_PROSE else [],
         determined=bool(ratios),
+        one_value=len({ratio.value for ratio in ratios}) == 1,
         adjusted=[names.variable(other) for other in effect.adjusted_for],
         moderators=[names.variable(other) for other in effect.moderators],
         interacts=effect.interaction.p < words.alpha,
