@@ -99,6 +99,6 @@ def analyze(spec: str | os.PathLike[str] | Mapping[str, object], data: "pd.DataF
 def _frame_source(data: "pd.DataFrame | None") -> Source | None:
     if data is None:
         return None
-    from reportgen.data.frame import Frame  # Only a DataFrame's user has paid for pandas.
+    from reportgen.data.readers.frame import Frame  # Only a DataFrame's user has paid for pandas.
 
     return Frame(data)

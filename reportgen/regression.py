@@ -10,9 +10,9 @@ from reportgen.analysis.estimates import estimate_coefficients
 from reportgen.analysis.fitting import fit_models
 from reportgen.analysis.inference import UNDEFINED
 from reportgen.analysis.models import Model
-from reportgen.data.frame import Frame
 from reportgen.data.loading import load_sample
 from reportgen.data.opening import open_source
+from reportgen.data.readers.frame import Frame
 from reportgen.data.sample import Counts
 from reportgen.errors import Place, located
 from reportgen.language.syntax import parse_formula

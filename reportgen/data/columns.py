@@ -10,15 +10,14 @@ from reportgen.language.terms import EVERYTHING, expand_terms
 from reportgen.spec.fields import Mention
 from reportgen.spec.schema import Spec
 from reportgen.spec.validation import Draft
+from reportgen.text import folded
 
 Setting = TypeVar("Setting")
 
 
 def match_column(name: str, header: Sequence[str]) -> str | None:
     """The column of that name or, if there is only one, of that name in another letter case."""
-    matches = [name] * header.count(name) or [
-        column for column in header if column.casefold() == name.casefold()
-    ]
+    matches = [name] * header.count(name) or [column for column in header if folded(column) == folded(name)]
     if len(matches) > 1:
         raise Mistake(f'{len(matches)} columns are called "{name}". Rename all but one in the data.')
     return matches[0] if matches else None
@@ -31,10 +30,11 @@ def check_mentions(draft: Draft, source: Source, problems: Problems) -> None:
         in_derive = mention.path[:2] == ("data", "derive")
         visible = derived[: derived.index(str(mention.path[2]))] if in_derive else derived
         with problems.at(place):
-            if mention.path[:2] == ("data", "missing") and mention.expression.text in set(derived).difference(
-                source.header
-            ):
-                raise Mistake("codes apply to the data's own columns. Name the one that this comes from.")
+            if mention.path[:2] in (
+                ("data", "missing"),
+                ("data", "dates"),
+            ) and mention.expression.text in set(derived).difference(source.header):
+                raise Mistake("this applies to the data's own columns. Name the one that this comes from.")
             columns = [*source.header, *visible]
             unknown = []
             for name in mention.expression.names:
@@ -68,7 +68,9 @@ def with_spellings(spec: Spec, draft: Draft, header: Sequence[str]) -> Spec:
     in_models = {columns[name]: name for model in spec.models.values() for name in model.terms.names}
     changes = {
         "variables": under_each(spec.variables),
-        "data": spec.data.model_copy(update={"missing": under_each(spec.data.missing)}),
+        "data": spec.data.model_copy(
+            update={"missing": under_each(spec.data.missing), "dates": under_each(spec.data.dates)}
+        ),
         "exposure": tuple(in_models.get(columns[name], columns[name]) for name in spec.exposure),
     }
     return spec.model_copy(update=changes)
@@ -76,9 +78,9 @@ def with_spellings(spec: Spec, draft: Draft, header: Sequence[str]) -> Spec:
 
 def spelled_as_in_models(spec: Spec, used: Iterable[str], given: Mapping[str, Setting]) -> dict[str, Setting]:
     known = {*used, *spec.data.derive, *(name for made in spec.data.derive.values() for name in made.names)}
-    folded = {name.casefold(): name for name in sorted(known)}
+    by_fold = {folded(name): name for name in sorted(known)}
     return {
-        name if name in known else folded.get(name.casefold(), name): value for name, value in given.items()
+        name if name in known else by_fold.get(folded(name), name): value for name, value in given.items()
     }
 
 
@@ -89,8 +91,8 @@ def _hint(name: str, mention: Mention, columns: list[str]) -> str:
     for column in columns:
         if name in column and column in text and quote_name(column) not in text:
             return f"For the column of that name, write {quote_name(column)}."
-    if len(columns) == 1 and any(separator in columns[0] for separator in ";\t"):
-        return "Its header is a single cell: save the file with commas between the cells."
+    if len(columns) == 1 and name in columns[0] and len(columns[0]) > 2 * len(name):
+        return f'Its header is the single cell "{columns[0]}". Set data.separator, as in "separator: space".'
     hint = suggest(name, columns, "columns")
     compared = any(f"{operator}{name}" in text.replace(" ", "") for operator in "=[,")
     return f'If it is a value, put it in quotes: "{name}". {hint}' if compared else hint

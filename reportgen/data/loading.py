@@ -13,15 +13,17 @@ from reportgen.data.reading import read_table
 from reportgen.data.response import pooled_values, read_response, settle_outcome
 from reportgen.data.sample import Cells, Counts, Dropped, Sample, set_column
 from reportgen.data.source import Source
+from reportgen.data.stray_rows import refuse_totals
 from reportgen.data.table import MAX_MAGNITUDE, Table
 from reportgen.data.variables import Predictor, fix_variables, with_predictors
 from reportgen.errors import InputError, Mistake, Problem, Problems, located
-from reportgen.language.expressions import Expression
-from reportgen.language.syntax import Call, Name
+from reportgen.language.expressions import Expression, name_alone
+from reportgen.language.syntax import Call
 from reportgen.language.terms import Terms, expand_terms, parse_terms
 from reportgen.parallel import parallel_map
 from reportgen.spec.document import Document
 from reportgen.spec.schema import Spec
+from reportgen.text import folded
 
 THREADS_FROM_ROWS = 50_000
 
@@ -39,7 +41,7 @@ def load_sample(spec: Spec, document: Document, source: Source, exact_cells: boo
     modelled = {name: predictor.expression for name, predictor in predictors.items()}
     for test, expanded in given.items():
         term = spec.exact[test].term
-        for name, expression in {term: Expression(term, Name((term,))), **expanded.predictors}.items():
+        for name, expression in {term: name_alone(term), **expanded.predictors}.items():
             predictors.setdefault(name, Predictor(expression, document.place("exact", test)))
     expressions = [predictor.expression for predictor in predictors.values()]
     conditions = [subset.where for subset in spec.sensitivity.values()]
@@ -47,6 +49,7 @@ def load_sample(spec: Spec, document: Document, source: Source, exact_cells: boo
 
     problems = Problems()
     entered, undecided = _apply_where(spec, document, read)
+    refuse_totals(read, entered.rows)
     response = read_response(spec, document, entered, problems)
     table = with_predictors(spec, document, entered, predictors, problems)
     problems.raise_if_any()
@@ -113,14 +116,12 @@ def _expand_terms(
     reserved = {name for expression in spec.response.expressions for name in expression.names}
     for name, expression in reversed(data.derive.items()):
         reserved |= set(expression.names) if name in reserved else set()
-    folded = {
-        name.casefold()
+    taken = {
+        folded(name)
         for name in (*reserved, data.frequency, data.id, spec.inference.cluster, *spec.strata)
         if name
     }
-    everything = [
-        name for name in dict.fromkeys([*source.header, *data.derive]) if name.casefold() not in folded
-    ]
+    everything = [name for name in dict.fromkeys([*source.header, *data.derive]) if folded(name) not in taken]
 
     problems, terms, given = Problems(), {}, {}
     for name, model in spec.models.items():
@@ -131,7 +132,7 @@ def _expand_terms(
             terms[name] = replace(found, intercept=True) if has_own else found
     for name, test in spec.exact.items():
         with problems.at(document.place("exact", name, "given")):
-            others = [column for column in everything if column.casefold() != test.term.casefold()]
+            others = [column for column in everything if folded(column) != folded(test.term)]
             given[name] = _with_factors(expand_terms(test.given or parse_terms("1"), others), spec.strata)
         with problems.at(document.place("exact", name, "term")):
             if spec.response.kind != "binary":

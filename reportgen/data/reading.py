@@ -5,14 +5,16 @@ from collections.abc import Iterable
 import numpy as np
 
 from reportgen.data.columns import match_column
-from reportgen.data.screening import refuse_mixed_case, refuse_stray_text, refuse_totals_row
+from reportgen.data.screening import refuse_odd_levels, refuse_stray_text
 from reportgen.data.source import Reading, Source
+from reportgen.data.stray_rows import refuse_more_headers
 from reportgen.data.table import Table, tidy
 from reportgen.errors import Problems
 from reportgen.language.expressions import Expression
 from reportgen.language.values import as_number
 from reportgen.spec.document import Document
 from reportgen.spec.fields import EVERY_COLUMN
+from reportgen.spec.files import DateForm
 from reportgen.spec.schema import Spec
 
 
@@ -31,25 +33,26 @@ def read_table(spec: Spec, document: Document, source: Source, expressions: Iter
     matched = {name: str(match_column(name, source.header)) for name in sorted(named)}
 
     as_text = {name for expression in (*later, *data.derive.values()) for name in expression.spelled_names()}
-    as_text |= {name for name, given in spec.variables.items() if given.is_categorical or given.scores}
-    as_text.update(filter(None, [spec.response.category_column]))
-    spelled = {column for name, column in matched.items() if name in as_text or name in {data.id, *labels}}
+    coded = {name for name, given in spec.variables.items() if given.is_categorical or given.scores}
+    coded.update(labels, filter(None, [spec.response.category_column]))
+    spelled = {
+        column for name, column in matched.items() if name in as_text or name in coded or name == data.id
+    }
     columns, size = source.read(
-        {column: _reading(spec, name, column in spelled) for name, column in matched.items()}
+        {column: reading_of(spec, name, column in spelled, name in coded) for name, column in matched.items()}
     )
     table = Table(source, {name: tidy(columns[column]) for name, column in matched.items()}, np.arange(size))
 
     problems = Problems()
     if not size:
         problems.add(document.place("data"), f"{source.name} has a header but no rows.")
-    with problems.at(document.place("data")):
-        refuse_totals_row(table)
+    refuse_more_headers(table, matched)
     for name, column in matched.items():
         with problems.at(document.place("data")):
             if column not in spelled:
                 refuse_stray_text(table, name)
             if name != data.id and not (spec.listed_levels(name) or spec.variable(name).scores):
-                refuse_mixed_case(table, name)
+                refuse_odd_levels(table, name)
     problems.raise_if_any()
 
     for name, expression in data.derive.items():
@@ -60,9 +63,11 @@ def read_table(spec: Spec, document: Document, source: Source, expressions: Iter
     return table
 
 
-def _reading(spec: Spec, name: str, keep_spelling: bool) -> Reading:
+def reading_of(spec: Spec, name: str, keep_spelling: bool, is_code: bool = True) -> Reading:
     given = spec.variable(name)
     codes = spec.data.missing.get(name, spec.data.missing.get(EVERY_COLUMN))
     listed = list(spec.listed_levels(name) or given.scores or ())
     equal_values = len({as_number(level) for level in listed}) < len(listed)
-    return Reading(codes or (), "NA" in listed or codes == (), keep_spelling, keep_zeros=equal_values)
+    dates = spec.data.dates.get(name, spec.data.dates.get(EVERY_COLUMN, DateForm()))
+    na_is_value = "NA" in listed or codes == ()
+    return Reading(codes or (), na_is_value, keep_spelling, equal_values, None if is_code else dates)

@@ -7,7 +7,6 @@ import numpy as np
 
 from reportgen.arrays import Indices, Mask
 from reportgen.data.source import Source
-from reportgen.errors import InputError, Problem
 from reportgen.language.expressions import Expression
 from reportgen.language.values import Column
 
@@ -43,7 +42,7 @@ class Table:
         if bad.any():
             row, others = int(bad.argmax()), int(bad.sum()) - 1
             more = f" ({others:,} more {'row is' if others == 1 else 'rows are'} affected.)" if others else ""
-            raise InputError(Problem(self.source.place(int(self.rows[row]), name), describe(row) + more))
+            raise self.source.refusal(int(self.rows[row]), name, describe(row) + more)
 
     def refuse_undefined(self, name: str, undefined: Mask) -> None:
         self.refuse(

@@ -1,21 +1,29 @@
 """Fixing each predictor's type, levels and reference from the spec and the rows in the sample."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from reportgen.data.sample import Variable
 from reportgen.data.screening import refuse_stray_text
 from reportgen.data.table import Table
 from reportgen.errors import Mistake, Place, Problems, listing, suggest
 from reportgen.language.expressions import Expression
-from reportgen.language.syntax import Call, Name
+from reportgen.language.syntax import Call, Name, quote_name
 from reportgen.language.values import Column, as_number, find_level
 from reportgen.spec.document import Document
 from reportgen.spec.schema import Spec, VariableSpec
 
 # With fewer subjects than this, text that differs for each of them may be chance.
 FEWEST_FOR_IDENTIFIER = 3
+MANY_LEVELS, NEARLY_ALL = 20, 0.75
+_IDENTIFIER = re.compile(
+    r"(?i:(.*[\W_])?id|(subj|subject|patient|participant|case|record|respondent)id|seqn|unnamed: 0)"
+    r"|.*[a-z]I[dD]"
+)
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,11 @@ def with_predictors(
         spelled = predictor.expression.spelled_names()
         seen = table.adding({key: column for key, column in scores.items() if key not in spelled})
         with problems.at(predictor.place):
+            if dates := [used for used in predictor.expression.names if table.columns[used].kind == "date"]:
+                raise Mistake(
+                    f'"{dates[0]}" holds dates, which no term can take. Make a number under data.derive, '
+                    f'as in days: {quote_name(dates[0])} - "2020-01-01"; or declare it categorical under variables.'
+                )
             computed[name] = seen.evaluate(predictor.expression)
     return table.adding({**scores, **computed})
 
@@ -63,7 +76,9 @@ def fix_variables(
         )
         with problems.at(place):
             variables[name], columns[name] = _fix_variable(spec, table, name, predictor.expression)
-        if name in variables and (fault := _why_not_a_predictor(variables[name], subjects)):
+        if name in variables and (
+            fault := _why_not_a_predictor(spec, variables[name], table.columns[name], subjects)
+        ):
             problems.add(predictor.place, fault)
     for name in (name for predictor in predictors.values() for name in predictor.expression.names):
         if name not in predictors:
@@ -126,8 +141,9 @@ def column_behind(expression: Expression) -> str | None:
     return None
 
 
-def _why_not_a_predictor(variable: Variable, subjects: int) -> str | None:
-    levels = variable.levels or ()
+def _why_not_a_predictor(spec: Spec, variable: Variable, column: Column, subjects: int) -> str | None:
+    levels, name = variable.levels or (), variable.name
+    given, rows = spec.variable(name), len(column.values)
     if len(levels) == 1:
         return (
             f'"{variable.name}" is "{levels[0]}" for every subject in the sample. Remove it from the model.'
@@ -136,7 +152,32 @@ def _why_not_a_predictor(variable: Variable, subjects: int) -> str | None:
         return (
             f'"{variable.name}" differs for every subject. Remove it from the model; it may serve as data.id.'
         )
+    if (
+        column.kind == "text"
+        and not given.is_categorical
+        and len(levels) > max(MANY_LEVELS, NEARLY_ALL * subjects)
+    ):
+        return (
+            f'"{name}" has {len(levels):,} values among {subjects:,} subjects, like an identifier '
+            f"({listing(levels, 3)}). Remove it from the model, or declare it categorical under variables."
+        )
+    is_named_so = _IDENTIFIER.fullmatch(name) or name == spec.data.id
+    if (
+        is_named_so
+        and not (levels or given.type or given.scores)
+        and rows > FEWEST_FOR_IDENTIFIER
+        and _numbers_rows(column)
+    ):
+        return (
+            f'"{name}" only numbers the subjects. Remove it from the model (as data.id, "." leaves it out), '
+            "or declare it numeric under variables."
+        )
     return None
+
+
+def _numbers_rows(column: Column) -> bool:
+    numbers = column.numbers()
+    return not (numbers % 1).any() and len(np.unique(numbers)) > NEARLY_ALL * len(numbers)
 
 
 def _is_numeric(table: Table, name: str, given: VariableSpec) -> bool:

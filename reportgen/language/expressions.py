@@ -1,6 +1,6 @@
 """Checking and evaluating expressions. Nothing here runs anything but the listed functions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from reportgen.errors import Mistake, suggest
@@ -42,15 +42,27 @@ class Expression:
 
     def spelled_names(self) -> set[str]:
         """Columns whose spelling matters: those compared with text, or made into factors."""
-        names: set[str] = set()
+        factors = (node for node in walk(self.tree) if isinstance(node, Call) and node.function == "factor")
+        made = {
+            argument.text for node in factors for argument in node.arguments if isinstance(argument, Name)
+        }
+        return made | {name for name, _ in self.compared_texts()}
+
+    def compared_texts(self) -> Iterator[tuple[str, str]]:
+        """Each column that is tested for being some text, with that text."""
         for node in walk(self.tree):
-            if isinstance(node, Call) and node.function == "factor":
-                names.update(argument.text for argument in node.arguments if isinstance(argument, Name))
-            elif isinstance(node, Chain) and node.rest[0][0] in ("==", "!=", "in", "not in"):
+            if isinstance(node, Chain) and node.rest[0][0] in ("==", "!=", "in", "not in"):
+                texts = [
+                    part.value
+                    for part in walk(node)
+                    if isinstance(part, Literal) and isinstance(part.value, str)
+                ]
                 sides = node.first, node.rest[0][1]
-                if any(isinstance(part, Literal) and isinstance(part.value, str) for part in walk(node)):
-                    names.update(side.text for side in sides if isinstance(side, Name))
-        return names
+                yield from ((side.text, text) for side in sides if isinstance(side, Name) for text in texts)
+
+
+def name_alone(name: str) -> Expression:
+    return Expression(name, Name((name,)))
 
 
 def parse_expression(text: str) -> Expression:

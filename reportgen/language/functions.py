@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from reportgen.arrays import Array
+from reportgen.arrays import Array, Indices
 from reportgen.errors import Mistake, listing, suggest
 from reportgen.language.values import Column, Kind, as_number, default_order, find_level, spell
 
@@ -32,9 +32,63 @@ def _numeric(function: Callable[..., Array], kind: Kind = "number") -> Operation
     return operation
 
 
+def _dated(function: Callable[..., Array], kind: Kind, of_dates: Kind | None = None) -> Operation:
+    """Of two numbers, or else of two dates."""
+
+    def operation(left: Column, right: Column) -> Column:
+        if not (left.is_date or right.is_date):
+            return _numeric(function, kind)(left, right)
+        return _numeric(function, of_dates or kind)(Column(left.days()), Column(right.days()))
+
+    return operation
+
+
+def _add(left: Column, right: Column) -> Column:
+    """A number added to a date is of days."""
+    date, other = (right, left) if right.is_date else (left, right)
+    if not date.is_date:
+        return _numeric(np.add)(left, right)
+    return _numeric(np.add, "date")(Column(date.days()), other)
+
+
+def _subtract(left: Column, right: Column) -> Column:
+    if left.is_date and not (right.is_date or right.is_textual):
+        return _add(left, _numeric(np.negative)(right))
+    if _are_compact_dates(left) and _are_compact_dates(right):
+        raise Mistake(
+            "these numbers look like dates, whose difference as numbers is not one of days. "
+            'Declare each under data, as in "dates: {visit: yyyymmdd}".'
+        )
+    return _dated(np.subtract, "number")(left, right)
+
+
+def _are_compact_dates(column: Column) -> bool:
+    if column.kind != "number" or not (np.abs(column.numbers() - 20e6) < 1e6).any():
+        return False
+    known = column.numbers()[np.isfinite(column.values)]
+    month, day = np.divmod(known % 10000, 100)
+    return bool(
+        ((np.abs(known - 20e6) < 1e6) & np.isin(month, range(1, 13)) & np.isin(day, range(1, 32))).all()
+    )
+
+
+def _calendar(part: Callable[[Indices], Indices]) -> Operation:
+    """`part` takes the months since the start of the year 0."""
+
+    def operation(dates: Column) -> Column:
+        if not dates.is_date:
+            raise Mistake("a date is needed here.")
+        days = dates.days()
+        whole = np.floor(np.where(np.abs(days) < 1e9, days, 0)).astype("datetime64[D]")
+        months = whole.astype("datetime64[M]").astype(np.intp) + 12 * 1970
+        return Column(_carry_gaps(part(months).astype(float), [days]))
+
+    return operation
+
+
 def _equal(left: Column, right: Column) -> Column:
-    if not (left.is_textual or right.is_textual):
-        return _numeric(np.equal, "logical")(left, right)
+    if "date" in (left.kind, right.kind) or not (left.is_textual or right.is_textual):
+        return _dated(np.equal, "logical")(left, right)
     if len(left.values) == 1 < len(right.values):
         left, right = right, left
     left = left.with_levels()
@@ -87,6 +141,8 @@ def _among(value: Column, choices: Sequence[Column]) -> Column:
 
 def _if_else(condition: Column, yes: Column, no: Column) -> Column:
     truth = condition.truth()
+    if "date" in (yes.kind, no.kind):
+        return replace(_if_else(condition, Column(yes.days()), Column(no.days())), kind="date")
     kind: Kind = (
         "factor" if yes.is_textual or no.is_textual else yes.kind if yes.kind == no.kind else "number"
     )
@@ -102,14 +158,16 @@ def _cut(value: Column, breaks: Sequence[Column], labels: Sequence[Column] = ())
     """Intervals are closed on the right, as in R; but the two outer ones are open, so no row is lost."""
     if any(len(item.values) != 1 for item in (*breaks, *labels)):
         raise Mistake("the breaks and labels of cut must be constants.")
-    edges = [float(edge.numbers()[0]) for edge in breaks]
+    measure = Column.days if value.is_date else Column.numbers
+    edges = [float(measure(edge)[0]) for edge in breaks]
     if any(low >= high for low, high in pairwise(edges)):
         raise Mistake("the breaks of cut must increase.")
-    spans = [f"({low},{high}]" for low, high in pairwise(["-inf", *map(spell, edges), "inf"])]
+    shown = [edge.shown(0) for edge in breaks] if value.is_date else map(spell, edges)
+    spans = [f"({low},{high}]" for low, high in pairwise(["-inf", *shown, "inf"])]
     names = [label.shown(0) for label in labels] or spans
     if len(set(names)) != len(spans) or len(names) != len(spans):
         raise Mistake(f"cut needs {len(spans)} different labels, for {listing(spans)}.")
-    numbers = value.numbers()
+    numbers = measure(value)
     return Column(
         np.where(np.isfinite(numbers), np.searchsorted(edges, numbers), numbers), "factor", tuple(names)
     )
@@ -141,8 +199,10 @@ FUNCTIONS = {
     "floor": Function(_numeric(np.floor), "floor(x)"),
     "ceiling": Function(_numeric(np.ceil), "ceiling(x)"),
     "round": Function(_numeric(_round), "round(x) or round(x, digits)", (1, 2)),
-    "pmin": Function(_numeric(np.minimum), "pmin(x, y)", (2,)),
-    "pmax": Function(_numeric(np.maximum), "pmax(x, y)", (2,)),
+    "pmin": Function(_dated(np.minimum, "number", "date"), "pmin(x, y)", (2,)),
+    "pmax": Function(_dated(np.maximum, "number", "date"), "pmax(x, y)", (2,)),
+    "year": Function(_calendar(lambda months: months // 12), "year(date)"),
+    "month": Function(_calendar(lambda months: months % 12 + 1), "month(date)"),
     "missing": Function(_missing, "missing(x)"),
     "if_else": Function(_if_else, "if_else(condition, yes, no)", (3,)),
     "cut": Function(_cut, "cut(x, [breaks]) or cut(x, [breaks], [labels])", (2, 3), (1, 2)),
@@ -153,15 +213,15 @@ FUNCTIONS = {
 }
 PREFIXES: dict[str, Operation] = {"-": _numeric(np.negative), "+": _numeric(np.positive), "not": _not}
 OPERATORS: dict[str, Operation] = {
-    "+": _numeric(np.add),
-    "-": _numeric(np.subtract),
+    "+": _add,
+    "-": _subtract,
     "*": _numeric(np.multiply),
     "/": _numeric(np.divide),
     "^": _numeric(np.power),
-    "<": _numeric(np.less, "logical"),
-    "<=": _numeric(np.less_equal, "logical"),
-    ">": _numeric(np.greater, "logical"),
-    ">=": _numeric(np.greater_equal, "logical"),
+    "<": _dated(np.less, "logical"),
+    "<=": _dated(np.less_equal, "logical"),
+    ">": _dated(np.greater, "logical"),
+    ">=": _dated(np.greater_equal, "logical"),
     "==": _equal,
     "!=": lambda left, right: _not(_equal(left, right)),
     "in": _among,

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from reportgen.errors import Mistake
+from reportgen.text import as_value
 
 MAX_DEPTH = 30
+MAX_TOKENS = 10_000
 
 
 @dataclass(frozen=True)
@@ -59,13 +61,28 @@ _PRECEDENCE = {
     "^": 9,
 }
 _PREFIX = {"not": 3, "-": 8, "+": 8}
+# As R, SAS and Stata have them, and as a word processor leaves them.
 _SPELLINGS = {"=": "==", "&": "and", "&&": "and", "|": "or", "||": "or", "!": "not", "**": "^", "%in%": "in"}
+_SPELLINGS |= {"~=": "!=", "^=": "!=", "<>": "!="}
+_SPELLINGS |= {"≠": "!=", "≤": "<=", "≥": ">=", "−": "-", "–": "-", "×": "*"}
+_WORDS = {
+    "eq": "==",
+    "ne": "!=",
+    "lt": "<",
+    "le": "<=",
+    "gt": ">",
+    "ge": ">=",
+    "and": "and",
+    "or": "or",
+    "in": "in",
+}
 _SEGMENT = r"`[^`]+`|\w+"
 _TOKEN = re.compile(
     rf"""\s*(?:
-      (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
-    | (?P<text>"[^"]*"|'[^']*')
-    | (?P<symbol>(?:not\s+in|and|or|not|in)(?![\w.])|[=!<>]=|&&|\|\||\*\*|%in%|[-+*/^:<>=&|!()\[\],.~])
+      (?P<number>(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+    | (?P<text>"[^"]*"|'[^']*'|[“„”][^“”]*[”“]|[‘’][^‘’]*’)
+    | (?P<symbol>(?:not\s+in|and|or|not|in)(?![\w.])|[=!<>~^]=|<>|&&|\|\||\*\*|%in%
+        |[-+*/^:<>=&|!()\[\],.~≠≤≥−–×])
     | (?P<name>(?:{_SEGMENT})(?:\.(?:{_SEGMENT}))*)
     )""",
     re.VERBOSE,
@@ -125,7 +142,11 @@ class _Parser:
     """Precedence climbing."""
 
     def __init__(self, text: str) -> None:
-        self.tokens = [*_tokenize(text), _Token("end", "")]
+        self.tokens = [*islice(_tokenize(text), MAX_TOKENS + 1), _Token("end", "")]
+        if len(self.tokens) > MAX_TOKENS + 1:
+            raise Mistake(
+                f"this has more than {MAX_TOKENS:,} names, values and signs. Write it more briefly."
+            )
         self.position = 0
 
     @property
@@ -145,6 +166,8 @@ class _Parser:
         if token.symbol == "~":
             raise Mistake('write only what follows the "~". The response has a key of its own.')
         hint = "" if token.symbol else " Is an operator missing? A name with spaces goes in `backticks`."
+        if meant := _WORDS.get(token.text.lower()):
+            hint = f' Write "{meant}".'
         raise Mistake(f'unexpected "{token.text}" after "{self.tokens[self.position - 2].text}".{hint}')
 
     def expression(self, above: int, depth: int) -> Node:
@@ -155,7 +178,10 @@ class _Parser:
             rest = []
             while _PRECEDENCE.get(operator := self.next.symbol or "") == level:
                 self.take()
-                rest.append((operator, self.expression(level - (operator == "^"), depth + 1)))
+                if operator in ("in", "not in") and self.next.text in ("c", "("):
+                    rest.append((operator, self.round_list(depth + 1)))
+                else:
+                    rest.append((operator, self.expression(level - (operator == "^"), depth + 1)))
             if len(rest) > 1 and rest[0][0] in COMPARISONS:
                 raise Mistake('comparisons do not chain. Join them with "and", as in "1 < x and x < 3".')
             left = Chain(left, tuple(rest))
@@ -166,7 +192,7 @@ class _Parser:
         if token.kind == "number":
             return Literal(float(token.text))
         if token.kind == "text":
-            return Literal(token.text[1:-1])
+            return Literal(as_value(token.text[1:-1]))
         if token.kind == "name" and self.next.symbol == "(":
             self.take()
             arguments, tokens = self.items(")", depth), self.tokens[start : self.position]
@@ -190,6 +216,12 @@ class _Parser:
             raise Mistake(f'something must follow "{self.tokens[start - 1].text}".' if start else "is empty.")
         raise Mistake(f'expected a name or a value, but found "{token.text}".')
 
+    def round_list(self, depth: int) -> Node:
+        """As R and SAS write one: c(1, 2) and (1, 2)."""
+        if self.take().text == "c" and self.take().symbol != "(":
+            raise Mistake("a list is needed here, in square brackets: x in [1, 2].")
+        return Call("[", self.items(")", depth))
+
     def items(self, closing: str, depth: int) -> tuple[Node, ...]:
         items = [] if self.next.symbol == closing else [self.expression(0, depth)]
         while self.next.symbol == ",":
@@ -207,9 +239,7 @@ def _tokenize(text: str) -> Iterator[_Token]:
             character = text[position:].lstrip()[0]
             if character in "\"'`":
                 raise Mistake(f"the quote {character} is never closed.")
-            raise Mistake(
-                f'unexpected "{character}". Text goes in straight "quotes", and an odd name in `backticks`.'
-            )
+            raise Mistake(f'unexpected "{character}". Text goes in "quotes", and an odd name in `backticks`.')
         yield _Token(match.lastgroup, match[match.lastgroup])
         position = match.end()
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from typing import Literal
 
 import numpy as np
@@ -12,9 +13,12 @@ from reportgen.arrays import Array, Indices, Mask
 from reportgen.errors import Mistake, listing
 
 # A factor is categorical by declaration; text only because it is not numeric.
-Kind = Literal["number", "logical", "text", "factor"]
+Kind = Literal["number", "logical", "text", "factor", "date"]
 LOGICAL_LEVELS = ("false", "true")
-_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+EPOCH = datetime(1970, 1, 1)
+_LAST_DAY = 3e6  # Past the year 9999.
+_NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T][\d:.]+)?")
 
 
 @dataclass(frozen=True)
@@ -22,7 +26,8 @@ class Column:
     """NaN is a missing value, and an infinity an undefined one, such as log(0).
 
     With `levels`, the values are positions among them. Text always has levels; numbers have them when
-    their spelling matters ("01"). A constant has a single value, which numpy stretches to any length.
+    their spelling matters ("01"). A date is in days since 1970. A constant has a single value, which numpy
+    stretches to any length.
     """
 
     values: Array
@@ -36,7 +41,21 @@ class Column:
     def is_textual(self) -> bool:
         return self.kind in ("text", "factor")
 
+    @property
+    def is_date(self) -> bool:
+        """Text counts if it is all written as "2024-01-31" is."""
+        if not self.is_textual:
+            return self.kind == "date"
+        return bool(self.levels) and not any(math.isnan(as_day(level)) for level in self.levels or ())
+
+    def days(self) -> Array:
+        if not self.is_date:
+            raise Mistake('a date goes only with another date. Write one in quotes, as in "2024-01-31".')
+        return self.values if self.levels is None else self.look_up(list(map(as_day, self.levels)))
+
     def numbers(self) -> Array:
+        if self.kind == "date":
+            raise Mistake("a number is needed here, but this is a date. Subtract another date to get days.")
         if self.levels is None:
             return self.values
         if self.kind == "logical":
@@ -74,7 +93,7 @@ class Column:
         known = np.isfinite(self.values)
         distinct = np.unique(self.values[known])
         positions = np.where(known, np.searchsorted(distinct, self.values), self.values)
-        return Column(positions, self.kind, tuple(map(spell, distinct)))
+        return Column(positions, self.kind, tuple(map(self._spell, distinct)))
 
     def relevel(self, levels: Sequence[str]) -> "Column":
         """The same values among other levels; one that these lack becomes missing."""
@@ -83,17 +102,26 @@ class Column:
         table = [positions.get(level, math.nan) for level in source.levels or ()]
         return Column(source.look_up(table), self.kind, tuple(levels))
 
+    def counts(self) -> Indices:
+        """The rows at each level."""
+        known = self.values if math.isfinite(self.values.sum()) else self.values[np.isfinite(self.values)]
+        return np.bincount(known.astype(np.intp), minlength=len(self.levels or ()))
+
     def used(self) -> "Column":
         """Without the levels that no row has."""
-        levels = self.levels or ()
-        counts = np.bincount(self.values[np.isfinite(self.values)].astype(np.intp), minlength=len(levels))
+        levels, counts = self.levels or (), self.counts()
         return self if counts.all() else self.relevel([levels[level] for level in np.flatnonzero(counts)])
 
     def shown(self, row: int) -> str:
         value = float(self.values[row])
         if self.kind == "logical" or self.levels is not None:
             return (self.levels or LOGICAL_LEVELS)[int(value)] if math.isfinite(value) else "missing"
-        return "missing" if math.isnan(value) else spell(value)
+        return "missing" if math.isnan(value) else self._spell(value)
+
+    def _spell(self, value: float) -> str:
+        if self.kind != "date" or not abs(value) < _LAST_DAY:
+            return spell(value)
+        return str(np.datetime64(round(value * 86400), "s")).replace("T", " ").removesuffix(" 00:00:00")
 
 
 def constant(value: float | str | bool) -> Column:
@@ -105,6 +133,16 @@ def constant(value: float | str | bool) -> Column:
 def as_number(text: str) -> float:
     """NaN unless the text is a plain decimal number."""
     return float(text) if _NUMBER.fullmatch(text) else math.nan
+
+
+def as_day(text: str) -> float:
+    """NaN unless the text is a date as ISO 8601 writes it, perhaps with a time."""
+    try:
+        return (
+            (datetime.fromisoformat(text) - EPOCH) / timedelta(days=1) if _DATE.fullmatch(text) else math.nan
+        )
+    except ValueError:
+        return math.nan
 
 
 def spell(number: float) -> str:

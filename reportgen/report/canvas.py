@@ -17,8 +17,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from reportgen.report import numbers
-from reportgen.report.names import shortened
 from reportgen.report.templating import theme
+from reportgen.text import shortened
 
 WIDTH, HEIGHT = 3.35, 2.2  # Inches: half the width of a page's text.
 TEXT_POINTS = 8.5

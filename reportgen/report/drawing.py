@@ -24,8 +24,8 @@ from reportgen.report.canvas import (
 )
 from reportgen.report.forest import scale_for
 from reportgen.report.measures import RATIO
-from reportgen.report.names import shortened
 from reportgen.report.templating import theme
+from reportgen.text import shortened
 
 _GAP = 2 * "\N{NO-BREAK SPACE}"
 LEVEL_CHARACTERS = 22

@@ -10,6 +10,7 @@ from reportgen.language.terms import Term
 from reportgen.language.values import LOGICAL_LEVELS, as_number, find_level, spell
 from reportgen.report import numbers
 from reportgen.report.subject import Subject
+from reportgen.text import shortened
 
 LONGEST_LEVEL = 120
 _POWERS = {2.0: "squared", 3.0: "cubed"}
@@ -145,10 +146,6 @@ def quoted(text: str) -> str:
 def capitalized(text: str) -> str:
     """Only an ordinary first word: pH, x1 and log(x) keep their case."""
     return text[0].upper() + text[1:] if re.match(r"[a-z][a-zà-ÿ]{2,}($|[ '’,-])", text) else text
-
-
-def shortened(text: str, longest: int) -> str:
-    return text if len(text) <= longest else f"{text[: longest - 1].rstrip()}…"
 
 
 def _spaced(name: str) -> str:

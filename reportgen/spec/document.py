@@ -10,6 +10,7 @@ from pathlib import Path
 import yaml
 
 from reportgen.errors import InputError, Place, Problem
+from reportgen.text import decode, normalized
 
 MAX_BYTES = 1_000_000
 MAX_VALUES = 100_000
@@ -22,6 +23,7 @@ class Scalar(str):
     """Text that remembers where in the spec it stands."""
 
     path: KeyPath
+    typed: str  # Before it was trimmed and normalized.
 
 
 Tree = Scalar | list["Tree"] | dict[Scalar, "Tree"]
@@ -34,6 +36,7 @@ class Document:
     tree: Tree = field(default_factory=dict)
     lines: dict[KeyPath, int | None] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
+    characters: int = 0
 
     def place(self, *path: str | int) -> Place:
         """The place of a key or, if it was not written, of the nearest one above it."""
@@ -61,8 +64,13 @@ class Document:
 
     def scalar(self, text: str, path: KeyPath) -> Scalar:
         # JSON writes an emoji as two halves, which YAML's escapes leave apart.
-        scalar = Scalar(text.strip().encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
-        scalar.path = path
+        typed = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        scalar = Scalar(normalized(typed).strip())
+        scalar.path, scalar.typed = path, typed
+        self.characters += len(text)
+        if self.characters > MAX_BYTES:
+            message = f"with its aliases written out, the spec has more than {MAX_BYTES:,} characters."
+            raise InputError(Problem(self.place(*path), message))
         return scalar
 
     def note(self, path: KeyPath, line: int | None) -> None:
@@ -86,18 +94,22 @@ class _Loader(yaml.BaseLoader):
 def read_document(file: Path) -> Document:
     document = Document(str(file), file.parent)
     try:
-        if file.stat().st_size > MAX_BYTES:
+        with file.open("rb") as stream:
+            raw = stream.read(MAX_BYTES + 1)
+        if len(raw) > MAX_BYTES:
             raise _refusal(
                 document, None, f"a spec may hold at most {MAX_BYTES:,} bytes. Is this the data file?"
             )
-        root = yaml.compose(file.read_bytes(), Loader=_Loader)
+        # YAML takes a no-break space, as pasted from a web page, for part of a word.
+        text = decode(raw)[0].replace("\N{NO-BREAK SPACE}", " ")
+        root = yaml.compose(text, Loader=_Loader)
     except OSError as error:
         raise _refusal(document, None, f"cannot read the spec: {error.strerror}.") from None
     except RecursionError:
         raise _refusal(document, None, f"the spec is nested more than {MAX_DEPTH} deep.") from None
     except yaml.MarkedYAMLError as error:
         raise _refusal(document, *_explain(error)) from None
-    except yaml.YAMLError:
+    except (yaml.YAMLError, ValueError, OverflowError):
         raise _refusal(document, None, "the spec is not plain text. Save it as UTF-8.") from None
     document.note((), 1)
     document.tree = {} if root is None else _from_yaml(root, (), document)
@@ -131,7 +143,7 @@ def _from_yaml(node: yaml.Node, path: KeyPath, document: Document) -> Tree:
                 key_node.value, mapping, Place(document.file, line, document.place(*path).key), document
             )
             continue
-        inner = (*path, key_node.value.strip())
+        inner = (*path, normalized(key_node.value).strip())
         key = document.scalar(key_node.value, inner)
         if key in mapping:
             place = Place(document.file, line, document.place(*inner).key)
@@ -157,7 +169,9 @@ def _mend_split_value(piece: str, mapping: dict[Scalar, Tree], place: Place, doc
 def _from_python(value: object, path: KeyPath, document: Document) -> Tree:
     document.note(path, None)
     if isinstance(value, Mapping):
-        items = [((*path, _text(key)), item) for key, item in value.items() if item is not None]
+        items = [
+            ((*path, normalized(_text(key)).strip()), item) for key, item in value.items() if item is not None
+        ]
         return {
             document.scalar(str(inner[-1]), inner): _from_python(item, inner, document)
             for inner, item in items
@@ -170,7 +184,7 @@ def _from_python(value: object, path: KeyPath, document: Document) -> Tree:
 def _text(value: object) -> str:
     if isinstance(value, os.PathLike):
         return str(os.fspath(value))
-    return str(value).lower() if isinstance(value, bool) else str(value).strip()
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _explain(error: yaml.MarkedYAMLError) -> tuple[int | None, str]:
@@ -179,6 +193,8 @@ def _explain(error: yaml.MarkedYAMLError) -> tuple[int | None, str]:
     mark = error.context_mark if unclosed else error.problem_mark
     if "\\t" in problem:
         advice = "Indent with spaces, not tabs."
+    elif "'`'" in problem:
+        advice = "Remove a code fence (```); put quotes around a value that starts with a backtick."
     elif "escape" in problem or "hexadecimal" in problem:
         advice = 'Inside double quotes a backslash is an escape: use single quotes, or "/" in a path.'
     elif unclosed:

@@ -9,12 +9,12 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BeforeValidator, PlainValidator, ValidationInfo
 
 from reportgen.errors import Mistake, suggest
-from reportgen.language.expressions import Expression, parse_expression
+from reportgen.language.expressions import Expression, name_alone, parse_expression
 from reportgen.language.placeholders import AuthorText, parse_author_text
-from reportgen.language.syntax import Name
 from reportgen.language.terms import parse_terms
 from reportgen.language.values import as_number
 from reportgen.spec.document import KeyPath, Scalar
+from reportgen.text import as_value
 
 MAX_LABEL = 200
 MAX_BREAKS = 50
@@ -47,7 +47,7 @@ class Cluster:
     column: str
 
 
-def _scalar(value: object) -> Scalar:
+def scalar(value: object) -> Scalar:
     if not isinstance(value, Scalar):
         raise Mistake("expected one value here. If it starts with [ or {, put quotes around it.")
     return value
@@ -62,8 +62,8 @@ def _mentioning(parse: Callable[[str], Expression]) -> Callable[[object, Validat
     def validate(value: object, info: ValidationInfo) -> Expression:
         if isinstance(value, list) and parse is parse_terms:
             raise Mistake("terms are joined by signs, not listed: a + b, or a * b for every combination.")
-        text = _scalar(value)
-        expression = parse(text)
+        text = scalar(value)
+        expression = parse(uncurled(text))
         _context(info).mentions.append(Mention(text.path, expression, is_terms=parse is parse_terms))
         return expression
 
@@ -75,7 +75,7 @@ def _column_name(value: object, info: ValidationInfo) -> str:
         return EVERY_COLUMN
     if isinstance(value, list):
         raise Mistake("expected one column, not a list. To combine several, make one with data.derive.")
-    return _mentioning(lambda text: Expression(text.strip("`"), Name((text.strip("`"),))))(value, info).text
+    return _mentioning(lambda text: name_alone(as_value(text.strip("`"))))(value, info).text
 
 
 def _model_name(value: object, info: ValidationInfo) -> str:
@@ -104,7 +104,7 @@ def _errors(value: object, info: ValidationInfo) -> str | Cluster:
 
 
 def _cutoff(value: object) -> str:
-    if value != PREVALENCE and not 0 < as_number(_scalar(value)) < 1:
+    if value != PREVALENCE and not 0 < as_number(scalar(value)) < 1:
         raise Mistake(f'a cutoff is a probability between 0 and 1, or {PREVALENCE}, but found "{value}".')
     return str(value)
 
@@ -115,19 +115,20 @@ def _breaks(breaks: tuple[float, ...]) -> tuple[float, ...]:
     return breaks
 
 
-def whole_number(least: int, most: int) -> PlainValidator:
-    def validate(value: object) -> int:
-        number = as_number(_scalar(value))
-        if not (least <= number <= most and number.is_integer()):
-            raise Mistake(f'expected a whole number from {least:,} to {most:,}, but found "{value}".')
-        return int(number)
+def whole(value: object, least: int, most: int) -> int:
+    number = as_number(scalar(value))
+    if not (least <= number <= most and number.is_integer()):
+        raise Mistake(f'expected a whole number from {least:,} to {most:,}, but found "{value}".')
+    return int(number)
 
-    return PlainValidator(validate)
+
+def whole_number(least: int, most: int) -> PlainValidator:
+    return PlainValidator(lambda value: whole(value, least, most))
 
 
 def between(low: float, high: float) -> PlainValidator:
     def validate(value: object) -> float:
-        if not low < (number := as_number(_scalar(value))) < high:
+        if not low < (number := as_number(scalar(value))) < high:
             raise Mistake(f'expected a number above {low:g} and below {high:g}, but found "{value}".')
         return number
 
@@ -137,7 +138,7 @@ def between(low: float, high: float) -> PlainValidator:
 def _names_alone(value: object) -> object:
     """Lets a list of names, or a name with `true` or nothing after it, ask for the default options."""
     listed = _one_or_many(value) if value else []
-    given = dict.fromkeys(map(_scalar, listed), "") if isinstance(listed, list) else listed
+    given = dict.fromkeys(map(scalar, listed), "") if isinstance(listed, list) else listed
     assert isinstance(given, dict)
     return {name: {} if options in ("", "true") else options for name, options in given.items()}
 
@@ -149,7 +150,7 @@ def _pair(value: object) -> object:
 
 
 def _number(value: object) -> float:
-    if not math.isfinite(number := as_number(_scalar(value))):
+    if not math.isfinite(number := as_number(scalar(value))):
         raise Mistake(f'expected a number, but found "{value}".')
     return number
 
@@ -163,21 +164,32 @@ def _confidence(level: float) -> float:
 def _per(value: object) -> float | str:
     if value in ("sd", "iqr"):
         return str(value)
-    if not 0 < as_number(_scalar(value)) < math.inf:
+    if not 0 < as_number(scalar(value)) < math.inf:
         raise Mistake(f'expected a positive number, sd or iqr, but found "{value}".')
     return _number(value)
 
 
 def _label(value: object) -> str:
-    text = re.sub(r"\s*\n\s*", " ", _scalar(value))
+    text = re.sub(r"\s*\n\s*", " ", scalar(value))
     if not 0 < len(text) <= MAX_LABEL:
         raise Mistake(f"expected from 1 to {MAX_LABEL} characters, but found {len(text)}.")
     return text
 
 
+def uncurled(text: str) -> str:
+    """Without the quotes that a word processor curled, which YAML takes for part of the value."""
+    return re.sub(r"^[“„]([^“”]*)[”“]$|^‘(.*)’$", r"\1\2", text)
+
+
 def _text(value: object) -> str:
-    """Without the quotes that a word processor curled, which would keep it from matching any cell."""
-    return re.sub(r"^[“‘](.*)[”’]$", r"\1", str(_scalar(value)))
+    return as_value(uncurled(scalar(value)))
+
+
+def _file_name(value: object) -> str:
+    """As it was typed: a file system may tell apart what looks the same."""
+    if "\0" in (name := uncurled(scalar(value).typed.strip())):
+        raise Mistake("this is not the name of a file.")
+    return name
 
 
 def _missing_code(value: object) -> str:
@@ -194,7 +206,7 @@ def _levels(value: object) -> object:
         return value
     if not isinstance(value, list):
         raise Mistake("expected a list of levels, or a mapping of levels to labels.")
-    levels = {_scalar(level): level for level in value}
+    levels = {scalar(level): level for level in value}
     if len(levels) < len(value):
         raise Mistake("a level is listed twice. List each once.")
     return levels
@@ -225,6 +237,7 @@ def each_named(noun: str, *keys: str) -> BeforeValidator:
 OneOrMany = BeforeValidator(_one_or_many)
 NamesAlone = BeforeValidator(_names_alone)
 Text = Annotated[str, PlainValidator(_text)]
+FileName = Annotated[str, PlainValidator(_file_name)]
 Label = Annotated[str, PlainValidator(_label)]
 Number = Annotated[float, PlainValidator(_number)]
 Confidence = Annotated[Number, AfterValidator(_confidence)]
@@ -233,7 +246,7 @@ Levels = Annotated[dict[Text, Label], BeforeValidator(_levels)]
 ColumnName = Annotated[str, PlainValidator(_column_name)]
 RowExpression = Annotated[Expression, PlainValidator(_mentioning(parse_expression))]
 WrittenTerms = Annotated[Expression, PlainValidator(_mentioning(parse_terms))]
-Markdown = Annotated[AuthorText, PlainValidator(lambda value: parse_author_text(_scalar(value)))]
+Markdown = Annotated[AuthorText, PlainValidator(lambda value: parse_author_text(scalar(value)))]
 ModelName = Annotated[str, PlainValidator(_model_name)]
 ModelPair = Annotated[tuple[ModelName, ModelName], BeforeValidator(_pair)]
 Final = Annotated[str | Lowest, PlainValidator(_final)]

@@ -5,8 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import model_validator
 
 from reportgen.errors import Mistake, listing
-from reportgen.language.expressions import Expression
-from reportgen.language.syntax import Name
+from reportgen.language.expressions import Expression, name_alone
 from reportgen.spec import fields
 from reportgen.spec.fields import ColumnName, Label, OneOrMany, RowExpression, Text
 from reportgen.spec.section import Section
@@ -65,7 +64,7 @@ class ResponseSpec(Section):
 
     @property
     def expressions(self) -> list[Expression]:
-        named = [Expression(name, Name((name,))) for name in self.columns]
+        named = [name_alone(name) for name in self.columns]
         return named or [getattr(self, key) for key in self.keys]
 
     @model_validator(mode="after")

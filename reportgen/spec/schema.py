@@ -16,12 +16,14 @@ from reportgen.spec.fields import (
     shorthand_for,
     whole_number,
 )
+from reportgen.spec.files import DateForms, FileSpec
 from reportgen.spec.plans import PowerSpec
 from reportgen.spec.response import FAMILIES, FamilyName, ResponseSpec
 from reportgen.spec.section import Section
 
 Format = Literal["html", "pdf", "json"]
 MAX_MODELS = MAX_NAMED = 200
+MAX_DERIVED = 1000
 MAX_RESAMPLES = 100_000
 
 
@@ -29,13 +31,13 @@ class Subjects(Section):
     subjects: Label = "subjects"
 
 
-class DataSpec(Subjects):
-    file: Text | None = None
-    derive: dict[Text, RowExpression] = {}
+class DataSpec(Subjects, FileSpec):
+    derive: dict[Text, RowExpression] = Field({}, max_length=MAX_DERIVED)
     where: RowExpression | None = None
     frequency: ColumnName | None = None
     id: ColumnName | None = None
     missing: fields.MissingCodes = {}
+    dates: DateForms = {}
 
 
 class VariableSpec(Section):
@@ -182,7 +184,7 @@ class Spec(Planning):
         min_length=1, max_length=MAX_MODELS
     )
     final: fields.Final | None = None
-    comparisons: tuple[fields.ModelPair, ...] | None = None
+    comparisons: Annotated[tuple[fields.ModelPair, ...], Field(max_length=MAX_NAMED)] | None = None
     diagnostics: Annotated[DiagnosticsSpec, fields.NamesAlone] = DiagnosticsSpec.model_construct()
     sensitivity: dict[Label, Annotated[SensitivitySpec, shorthand_for("where")]] = Field(
         {}, max_length=MAX_NAMED

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import get_args, get_origin
 
 from pydantic import ValidationError
@@ -10,6 +11,7 @@ from pydantic_core import ErrorDetails
 from reportgen.errors import Problem, Problems, listing, suggest
 from reportgen.spec.document import Document
 from reportgen.spec.fields import Context, Mention
+from reportgen.spec.files import FileSpec
 from reportgen.spec.schema import ModelSpec, Planning, Spec
 from reportgen.spec.section import Section
 
@@ -39,6 +41,20 @@ class Draft:
     spec: Spec | None
     mentions: list[Mention]
     problems: list[Problem]
+
+    @cached_property
+    def file(self) -> FileSpec | None:
+        """How to open the data, which other faults of the spec need not prevent."""
+        if self.spec:
+            return self.spec.data
+        data = self.document.get("data") or {}
+        given = data.items() if isinstance(data, dict) else [("file", data)]
+        try:
+            return FileSpec.model_validate(
+                {key: value for key, value in given if key in FileSpec.model_fields}
+            )
+        except ValidationError:
+            return None
 
 
 def validate(document: Document) -> Draft:
@@ -86,6 +102,8 @@ def _explain(error: ErrorDetails) -> str:
     if kind == "extra_forbidden":
         keys = [field.alias or name for name, field in _section_at(error["loc"][:-1]).model_fields.items()]
         return f'unknown key "{key}". {suggest(key, keys, "keys here")}'
+    if kind == "too_long":
+        return f"at most {error['ctx']['max_length']:,} are allowed, but there are {len(given):,}. Use fewer."
     if kind == "literal_error":
         choices = re.findall("'(.*?)'", error["ctx"]["expected"])
         return f'"{given}" is not allowed here. The choices are {listing(choices)}.'

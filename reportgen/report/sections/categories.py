@@ -19,11 +19,12 @@ from reportgen.report.document import (
     text_of,
 )
 from reportgen.report.figures import Gallery
-from reportgen.report.names import capitalized, shortened
+from reportgen.report.names import capitalized
 from reportgen.report.ratios import contrast_label
 from reportgen.report.sections import Section
 from reportgen.report.tables import row, table
 from reportgen.report.wording import Wording
+from reportgen.text import shortened
 
 MOST_ACROSS = 6  # Categories in one table; more go on in another.
 LONGEST_HEADING = 14

@@ -5,11 +5,11 @@ from reportgen.report import numbers
 from reportgen.report.checks import influence_reading, omission
 from reportgen.report.document import Figures, Paragraph, Table, joined, text_of
 from reportgen.report.figures import Gallery
-from reportgen.report.names import shortened
 from reportgen.report.ratios import contrast_label
 from reportgen.report.sections import Section
 from reportgen.report.tables import row, table
 from reportgen.report.wording import Wording
+from reportgen.text import shortened
 
 LONGEST_NAME, LONGEST_CATEGORY = 40, 12
 

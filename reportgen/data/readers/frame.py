@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from reportgen.data.cells import type_cells, without_codes
-from reportgen.data.source import Reading
+from reportgen.data.cells import needs_spelling, type_cells, type_numbers, type_spellings
+from reportgen.data.source import BadCell, Reading, Source
 from reportgen.errors import Place
 from reportgen.language.values import Column
+from reportgen.text import as_value
 
 
-class Frame:
+class Frame(Source):
     name = "the DataFrame"
 
     def __init__(self, frame: pd.DataFrame) -> None:
@@ -23,13 +24,18 @@ class Frame:
             raise TypeError(f"the data must be a pandas DataFrame, not {type(frame).__name__}")
         self.columns: dict[str, Column] = {}
         self.frame = frame.copy(deep=False)  # With copy-on-write, later edits cannot reach these columns.
-        self.header = [str(name).strip() for name in frame.columns]
+        self.header = [name for label in frame.columns if (name := as_value(str(label)))]
 
     def read(self, readings: Mapping[str, Reading]) -> tuple[dict[str, Column], int]:
-        labels = dict(zip(self.header, self.frame.columns, strict=True))
-        columns = {name: _column(self.frame[labels[name]], how) for name, how in readings.items()}
+        columns, size = super().read(readings)
         self.columns |= columns
-        return columns, len(self.frame)
+        return columns, size
+
+    def attempt(self, readings: Mapping[str, Reading]) -> tuple[dict[str, Column | BadCell], int]:
+        labels = {as_value(str(label)): label for label in self.frame.columns}
+        return {name: _column(self.frame[labels[name]], how) for name, how in readings.items()}, len(
+            self.frame
+        )
 
     def place(self, row: int, column: str) -> Place:
         return Place(f"row {row + 1} of the DataFrame", None, column)
@@ -43,20 +49,16 @@ class Frame:
         return digest.hexdigest()
 
 
-def _column(series: "pd.Series[Any]", reading: Reading) -> Column:
+def _column(series: "pd.Series[Any]", reading: Reading) -> Column | BadCell:
     """Numbers are not copied. Text is typed as a file's would be; a Categorical keeps its order."""
     if isinstance(series.dtype, pd.CategoricalDtype):
-        categories = _column(
-            pd.Series(series.dtype.categories, dtype=str), replace(reading, keep_spelling=True)
-        )
-        if categories.kind != "logical":
-            order = [categories.shown(int(row)) for row in np.flatnonzero(np.isfinite(categories.values))]
-            categories = replace(categories.relevel(list(dict.fromkeys(order))), kind="factor")
-        # A missing value's code is -1.
-        return replace(categories, values=np.append(categories.values, np.nan)[series.cat.codes.to_numpy()])
-    if series.dtype.kind == "m":
-        return _column(pd.Series(series.to_numpy() / np.timedelta64(1, "D")), reading)
+        spellings = list(map(str, series.dtype.categories))
+        return type_spellings(spellings, series.cat.codes.to_numpy(), reading, ordered=True)
     if series.dtype.kind in "fiub":
         numbers = np.asarray(series.to_numpy(dtype=float), float)
-        return Column(without_codes(numbers, reading), "logical" if series.dtype.kind == "b" else "number")
-    return type_cells(pa.chunked_array(pa.array(series.astype("string").fillna(""))), reading)
+        if not needs_spelling(numbers, reading):
+            return replace(
+                type_numbers(numbers, reading), kind="logical" if series.dtype.kind == "b" else "number"
+            )
+    cells = pa.array(series if series.dtype.kind in "mM" else series.astype("string"))
+    return type_cells(pa.chunked_array(cells), reading)

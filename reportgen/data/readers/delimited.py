@@ -1,0 +1,233 @@
+"""Text files. Arrow parses them; Python's csv module finds the header, and mends or places odd rows."""
+
+import csv
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from reportgen.arrays import Mask
+from reportgen.data.cells import MISSING_NUMBERS, true_where
+from reportgen.data.notation import Notation, settle_decimal
+from reportgen.data.readers.file import HEADER_WITHIN, DataFile, Row
+from reportgen.data.source import Reading
+from reportgen.errors import Place
+from reportgen.text import as_value, decode
+
+GLANCE_ROWS = 1000
+# A gzipped file may unpack to the larger of these. Real tables shrink by a factor of 3 to 30.
+MAX_UNPACKED_BYTES, MAX_PACKING = 250_000_000, 100
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_UNCLOSED = 'a quote in this row is not closed at the end of its cell. Close it, or write "" for a quote.'
+
+csv.field_size_limit(2**31 - 1)
+
+
+class TextFile(DataFile):
+    KEYS = (*DataFile.KEYS, "skip_rows", "separator", "encoding")
+
+    def open(self) -> Sequence[str]:
+        if self.path.suffix.lower() == ".gz":
+            self.content = self._unpacked()
+        self.text, self.encoding = self._decoded()
+        # The separator is the one under which a row is the header. csv.Sniffer gives up on a title, a line
+        # of spaces or a ragged row.
+        spaces = [] if {".csv", ".tsv"} & {suffix.lower() for suffix in self.path.suffixes} else [" "]
+        found = [
+            (self.wanted.rank(row), separator, row)
+            for separator in self.options.separator or [",", ";", "\t", "|", *spaces]
+            for row in islice(self._rows(separator), HEADER_WITHIN)
+        ]
+        if not found:
+            raise self.error(None, "the file has no header and no rows of data.")
+        _, self.separator, (self.header_line, self.names) = max(
+            found, key=lambda one: (one[0][0], one[1] != " " or not one[0][0], one[0])
+        )
+        self.glance = list(islice(self._data_rows(), GLANCE_ROWS))
+        if self.separator == ";" and not (self.options.decimal or self.options.thousands in (".", ",")):
+            self.notation = Notation(self._decimal_mark(), self.notation.thousands)
+        return self.names
+
+    def cells(self, readings: Mapping[int, Reading]) -> Sequence[pa.ChunkedArray]:
+        # Arrow would respell a time of day.
+        as_text = [
+            position
+            for position, reading in readings.items()
+            if reading.keep_spelling or any(re.match(r" *\d\d:", text) for text in self._glimpse(position))
+        ]
+        table = self._as_saved(list(readings), as_text)
+        if table is None:
+            mended = self._mended()
+            table = self._parse(mended, list(readings), as_text, len(self.names), is_mended=True)
+        return [table[str(position)] for position in readings]
+
+    def place(self, row: int, column: str) -> Place:
+        line, _ = next(islice(self._data_rows(), row, None), (None, None))
+        return Place(str(self.path), line, column)
+
+    def _as_saved(self, positions: list[int], as_text: list[int]) -> pa.Table | None:
+        """None unless every row is as regular as Arrow needs."""
+        if not self.glance or self.separator == " ":
+            return None
+        start, width = self.glance[0][0], len(self.glance[0][1])
+        skipped = self.options.skip_rows
+        if (
+            (isinstance(skipped, frozenset) and max(skipped, default=0) > start)
+            or width < self._named_width
+            or f'{self.separator} "' in self.text[: 2**20]
+        ):
+            return None
+        surplus = list(range(len(self.names), width))
+        with suppress(pa.ArrowException):
+            table = self._parse(self.content, [*positions, *surplus], [*as_text, *surplus], width)
+            # After a stray quote Arrow takes the following rows into one cell, without a word.
+            if '"' in self.text and self._line_count() != start - 1 + len(table):
+                return None
+            if surplus and not _is_blank(table.select(list(map(str, surplus)))).all():
+                return None
+            if _is_blank(table).any():
+                every = list(range(width))
+                empty = _is_blank(self._parse(self.content, every, every, width))
+                table = table.filter(~empty) if empty.any() else table
+            return table
+        return None
+
+    def _parse(
+        self,
+        content: memoryview,
+        positions: list[int],
+        as_text: list[int],
+        width: int,
+        is_mended: bool = False,
+    ) -> pa.Table:
+        layout: dict[str, Any] = (
+            {"block_size": 2**26}
+            if is_mended
+            else {"skip_rows": self.glance[0][0] - 1, "encoding": self.encoding}
+        )
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(content),
+            pyarrow.csv.ReadOptions(column_names=list(map(str, range(width))), **layout),
+            pyarrow.csv.ParseOptions(delimiter=self.separator, newlines_in_values=is_mended),
+            pyarrow.csv.ConvertOptions(
+                include_columns=list(map(str, positions)),
+                column_types=dict.fromkeys(map(str, as_text), pa.string()),
+                null_values=["", "NA", *MISSING_NUMBERS],  # Only in a column of numbers.
+                true_values=[],
+                false_values=[],
+                decimal_point=self.notation.decimal,
+                auto_dict_encode=True,
+                auto_dict_max_cardinality=1000,
+            ),
+        )
+
+    def _mended(self) -> memoryview:
+        """The rows of data alone, each as wide as the header; or an error at the first that is faulty."""
+        out, width = io.StringIO(), len(self.names)
+        out.write("\n")  # Arrow takes an empty line for no rows, but refuses an empty file.
+        writer = csv.writer(out, delimiter=self.separator)
+        for line, cells in self._data_rows(strict=True):
+            if len(cells) < self._named_width or any(map(as_value, cells[width:])):
+                raise self.error(line, self._why_ragged(cells))
+            if any(self._has_swallowed_rows(cell, cells) for cell in cells if "\n" in cell):
+                raise self.error(line, _UNCLOSED)
+            writer.writerow([*cells, *[""] * width][:width] if len(cells) != width else cells)
+        return memoryview(out.getvalue().encode())
+
+    def _why_ragged(self, cells: Sequence[str]) -> str:
+        found = f"the header has {self._named_width} cells, but this row has {len(cells)}."
+        if len(cells) == 1:
+            return f'{found} If "{cells[0]}" is a note, delete it or list its line under data.skip_rows.'
+        if all(len(row) == len(self.names) + 1 and row[-1] for _, row in self.glance):
+            return f"{found} If the first is a row's name, as R's write.table saves it, name that column too."
+        return f"{found} Give every row the same number, and quote a cell that holds a separator."
+
+    def _has_swallowed_rows(self, cell: str, cells: Sequence[str]) -> bool:
+        """Two stray quotes in one column make one valid cell of the whole rows between them."""
+        before, last = cells.index(cell), len(cells) - 1
+        counts = [piece.count(self.separator) for piece in cell.split("\n")]
+        return last > 0 and counts == [last - before, *[last] * (len(counts) - 2), before]
+
+    @property
+    def _named_width(self) -> int:
+        return max(self.positions.values(), default=0) + 1
+
+    def _line_count(self) -> int:
+        tail = self.text[-1000:]
+        return self.text.count("\n", 0, len(self.text) - len(tail) + len(tail.rstrip("\r\n"))) + 1
+
+    def _data_rows(self, strict: bool = False) -> Iterator[Row]:
+        rows = self._rows(self.separator, self.header_line, strict)
+        next(rows)
+        return rows
+
+    def _rows(self, separator: str, start: int = 1, strict: bool = False) -> Iterator[Row]:
+        """Each row that is neither empty nor skipped, with the line on which it starts."""
+        lines = (found[0].lstrip("\ufeff") for found in islice(_LINE.finditer(self.text), start - 1, None))
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+        line = start
+        try:
+            for cells in reader:
+                if line not in self.options.skip_rows and any(map(str.strip, cells)):
+                    yield line, cells
+                line = start + reader.line_num
+        except csv.Error:
+            raise self.error(line, _UNCLOSED) from None
+
+    def _glimpse(self, position: int) -> list[str]:
+        return [cells[position] for _, cells in self.glance if position < len(cells)]
+
+    def _decimal_mark(self) -> str:
+        columns = {
+            as_value(name): list(map(as_value, self._glimpse(at))) for at, name in enumerate(self.names)
+        }
+        used = {name: column for name, column in columns.items() if name in self.wanted}
+        return settle_decimal(used, columns.values())
+
+    def _decoded(self) -> tuple[str, str]:
+        given = self.options.encoding
+        with suppress(UnicodeError):
+            text, encoding = (str(self.content, given), given) if given else decode(self.content)
+            if "\0" not in text[:4]:
+                return text, encoding
+        raise self.error(
+            None,
+            f"this is not text in {given or 'UTF-8, UTF-16 or Windows-1252'}. Set data.encoding, as in "
+            '"encoding: shift_jis"; or, if it is another kind of file, correct its extension.',
+        )
+
+    def _unpacked(self) -> memoryview:
+        most, unpacked = max(MAX_UNPACKED_BYTES, MAX_PACKING * len(self.content)), bytearray()
+        try:
+            with gzip.open(self.path) as packed:
+                while (piece := packed.read(2**22)) and len(unpacked) <= most:
+                    unpacked += piece
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise self.error(None, f"cannot be unpacked ({error}). Save or download it again.") from None
+        if len(unpacked) > most:
+            raise self.error(
+                None, f"it unpacks to more than {most:,} bytes. If that is right, unpack it first."
+            )
+        return memoryview(unpacked)
+
+
+def _is_blank(table: pa.Table) -> Mask:
+    """The rows with nothing in any of these columns. The first that is full settles it."""
+    blank = np.ones(len(table), bool)
+    for column in sorted(table.columns, key=lambda column: not pa.types.is_primitive(column.type)):
+        if pa.types.is_primitive(column.type):
+            blank &= true_where(column.is_null())
+        else:
+            blank &= true_where(pc.match_substring_regex(column.cast(pa.string()), r"^[\s\pZ]*$"))
+        if not blank.any():
+            break
+    return blank

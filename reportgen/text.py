@@ -1,0 +1,43 @@
+"""Bytes to text, and the forms in which two pieces of text are compared."""
+
+import logging
+import re
+import unicodedata
+from typing import cast
+
+from bs4.dammit import UnicodeDammit
+
+# What pasting and fixed-width exports leave around a value, besides white space.
+_INVISIBLE = "\x00\u200b\u200e\u200f\u202a\u202c\u2060\ufeff"
+_NO_BREAK = re.compile("[\u00a0\u2007\u202f]")
+_TYPESET_MINUS = re.compile(r"^[−–](?=\.?[0-9])")
+
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # Our own message says more.
+
+
+def decode(raw: bytes | memoryview) -> tuple[str, str]:
+    """The text and its encoding: UTF-8, UTF-16 with a byte-order mark, or Windows-1252."""
+    found = UnicodeDammit(cast(bytes, raw), user_encodings=["utf-8", "cp1252"])
+    if len(raw) and found.contains_replacement_characters:
+        raise UnicodeError
+    return found.unicode_markup or "", found.original_encoding or "utf-8"
+
+
+def normalized(text: str) -> str:
+    """One form for what looks the same: accents composed, and no-break spaces plain."""
+    return text if text.isascii() else _NO_BREAK.sub(" ", unicodedata.normalize("NFC", text))
+
+
+def as_value(text: str) -> str:
+    """A cell, a column's name or a level, whether it comes from the data or from the spec."""
+    trimmed = text.strip().strip(_INVISIBLE).strip()
+    return trimmed if trimmed.isascii() else _TYPESET_MINUS.sub("-", normalized(trimmed))
+
+
+def folded(text: str) -> str:
+    """Without letter case, the width of letters or the kind and amount of white space."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[: longest - 1].rstrip()}…"
