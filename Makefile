@@ -22,6 +22,7 @@ lint: .venv/installed-dev
 
 bench: .venv/installed-bench
 	$(BIN)/python benchmarks/cold_start.py
+	$(BIN)/python benchmarks/reading.py
 	$(BIN)/python benchmarks/fit.py
 	$(BIN)/python benchmarks/families.py
 	$(BIN)/python benchmarks/building.py

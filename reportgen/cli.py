@@ -1,17 +1,22 @@
 """The `reportgen` command."""
 
 import gc
+import io
+import os
+import signal
+import sys
+import traceback
+import warnings
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from reportgen.errors import InputError, Place, Problem, suggest
+from reportgen.errors import InputError, MissingGlyphs, Place, Problems, suggest
 from reportgen.version import VERSION
 
-OK, DRIFT, BAD_INPUT = 0, 1, 2
+OK, DRIFT, BAD_INPUT, OWN_FAULT = 0, 1, 2, 3
 MOST_CHANGES_SHOWN = 20
 
 app = typer.Typer(
@@ -55,11 +60,15 @@ def run(
 
     def run_one(spec: Path) -> int:
         study = analyze(spec)
-        written = study.write(out, chosen)
+        with warnings.catch_warnings(record=True) as raised:
+            warnings.simplefilter("always", MissingGlyphs)
+            written = study.write(out, chosen)
         typer.echo(f"{spec}: wrote {', '.join(path.name for path in written)} in {written[0].parent}")
         for warning in study.results["warnings"]:
             model = f' in model "{warning["model"]}"' if "model" in warning else ""
             typer.echo(f"  warning: {warning['code']}{model}")
+        for one in raised:
+            typer.echo(f"{spec}: warning: {one.message}", err=True)
         return OK
 
     _for_each(specs, run_one)
@@ -93,6 +102,10 @@ def check(specs: Specs, out: Out = Path("outputs")) -> None:
 def main() -> None:
     # Imports allocate much and free nothing, so collecting during them only costs time.
     gc.set_threshold(1_000_000)
+    # A cancelled CI job unwinds as Ctrl-C does, and so leaves no half-written outputs.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A console may lack a label's letters.
     try:
         app()
     finally:
@@ -101,27 +114,47 @@ def main() -> None:
 
 def _for_each(given: list[Path], action: Callable[[Path], int]) -> None:
     """One bad spec does not stop the others; the exit status is the worst."""
-
-    def reporting(work: Callable[[], int]) -> int:
-        try:
-            return work()
-        except InputError as error:
-            typer.echo(error, err=True)
-            return BAD_INPUT
-
-    raise typer.Exit(reporting(lambda: max(reporting(partial(action, spec)) for spec in _find_specs(given))))
+    problems = Problems()
+    specs = _find_specs(given, problems)
+    if problems.found:
+        typer.echo(problems.error(), err=True)
+    statuses = [_reporting(action, spec) for spec in specs]
+    raise typer.Exit(max([BAD_INPUT if problems.found else OK, *statuses]))
 
 
-def _find_specs(given: list[Path]) -> list[Path]:
-    specs: dict[str, Path] = {}
+def _reporting(action: Callable[[Path], int], spec: Path) -> int:
+    try:
+        return action(spec)
+    except InputError as error:
+        typer.echo(error, err=True)
+    except MemoryError:
+        typer.echo(f"{spec}: there is not enough memory for this study. Use fewer rows or terms.", err=True)
+    except OSError as error:
+        typer.echo(f"{spec}: {error}", err=True)
+    except Exception:
+        typer.echo(
+            f"{traceback.format_exc()}{spec}: this is a fault in reportgen. Please report it.", err=True
+        )
+        return OWN_FAULT
+    return BAD_INPUT
+
+
+def _find_specs(given: list[Path], problems: Problems) -> list[Path]:
+    by_stem: dict[str, dict[str, Path]] = {}
     for path in given:
-        found = sorted([*path.glob("*.yaml"), *path.glob("*.yml")]) if path.is_dir() else [path]
+        found = sorted(filter(_is_spec, path.glob("*"))) if path.is_dir() else [path]
         if not found:
-            raise InputError(Problem(Place(str(path)), "this folder holds no .yaml or .yml spec."))
+            problems.add(Place(str(path)), "this folder holds no .yaml or .yml spec.")
         for spec in found:
             # Some file systems would give Crabs and crabs one output folder.
-            if (other := specs.setdefault(spec.stem.casefold(), spec)).resolve() != spec.resolve():
-                raise InputError(
-                    Problem(Place(str(spec)), f"its outputs would replace those of {other}. Rename one.")
-                )
-    return list(specs.values())
+            by_stem.setdefault(spec.stem.casefold(), {}).setdefault(os.path.realpath(spec), spec)
+    groups = [list(specs.values()) for specs in by_stem.values()]
+    for first, *others in groups:
+        for other in others:
+            problems.add(Place(str(other)), f"its outputs would replace those of {first}. Rename one.")
+    return [first for first, *others in groups if not others]
+
+
+def _is_spec(path: Path) -> bool:
+    """Hidden files are other tools' settings, or what macOS and editors leave beside a file."""
+    return path.suffix.lower() in (".yaml", ".yml") and not path.name.startswith(".")

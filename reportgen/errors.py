@@ -1,10 +1,15 @@
 """Faults in what the user supplied, each with its place and its remedy."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import TypeVar
+
+MOST_LISTED = 100
+LONGEST_MESSAGE = 2000
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -27,7 +32,10 @@ class Problem:
     message: str
 
     def __str__(self) -> str:
-        return f"{self.place}: {self.message}"
+        """On one line, whatever a cell holds: a terminal or a CI log would act on control characters."""
+        text = _CONTROL.sub(lambda found: repr(found[0])[1:-1], f"{self.place}: {self.message}")
+        half = LONGEST_MESSAGE // 2
+        return text if len(text) <= LONGEST_MESSAGE else f"{text[:half]} … {text[-half:]}"
 
 
 class Mistake(ValueError):
@@ -42,7 +50,12 @@ class InputError(ValueError):
         self.problems = tuple(dict.fromkeys(problems))
 
     def __str__(self) -> str:
-        return "\n".join(map(str, self.problems))
+        more = ["and more"] if len(self.problems) > MOST_LISTED else []
+        return "\n".join([*map(str, self.problems[:MOST_LISTED]), *more])
+
+
+class MissingGlyphs(UserWarning):
+    """A PDF shows boxes in place of some characters."""
 
 
 @contextmanager
@@ -61,7 +74,12 @@ class Problems:
         self.found = list(found)
 
     def add(self, place: Place, message: str) -> None:
-        self.found.append(Problem(place, message))
+        self._record(Problem(place, message))
+
+    def _record(self, *problems: Problem) -> None:
+        self.found.extend(problems)
+        if len(self.found) > MOST_LISTED:  # Each suggestion is a search.
+            raise self.error()
 
     @contextmanager
     def at(self, place: Place) -> Iterator[None]:
@@ -70,7 +88,7 @@ class Problems:
             with located(place):
                 yield
         except InputError as error:
-            self.found.extend(error.problems)
+            self._record(*error.problems)
 
     def each(
         self, named: Mapping[str, Item], work: Callable[[Item], Result], place: Callable[[str], Place]
@@ -98,7 +116,7 @@ def listing(values: Sequence[str], most: int = 15) -> str:
 def suggest(given: str, choices: Iterable[str], kind: str) -> str:
     """Name the closest choice or, when none is close, the choices there are."""
     names = list(choices)
-    by_folded = {name.casefold(): name for name in names}
-    if close := get_close_matches(given.casefold(), by_folded, n=1, cutoff=0.7):
+    by_folded = {name[:100].casefold(): name for name in names[:5000]}
+    if close := get_close_matches(given[:100].casefold(), by_folded, n=1, cutoff=0.7):
         return f'Did you mean "{by_folded[close[0]]}"?'
     return f"The {kind} are {listing(names)}." if names else f"There are no {kind}."

@@ -14,12 +14,13 @@ from reportgen.analysis.results import PlanResults, to_json
 from reportgen.data.loading import load_sample
 from reportgen.data.opening import open_source
 from reportgen.data.source import Source
-from reportgen.errors import located
+from reportgen.errors import InputError, Problem, located
 from reportgen.parallel import single_threaded_blas
 from reportgen.report.files import replace_files
 from reportgen.report.subject import PlanSubject, Subject, fill_introduction
 from reportgen.reproduce.provenance import record_provenance
-from reportgen.spec.document import document_from_mapping, read_document
+from reportgen.spec.document import Document, document_from_mapping, read_document
+from reportgen.spec.schema import Planning
 from reportgen.spec.validation import is_planning, validate, validate_planning
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ class Study:
 
     name: str
     _subject: Subject | PlanSubject
+    _fonts: Path | None
 
     @cached_property
     def results(self) -> dict[str, Any]:
@@ -55,7 +57,7 @@ class Study:
         if chosen - {"json"}:
             from reportgen.report.rendering import render  # Drawing is slow to import.
 
-            files |= render(self._subject, chosen)
+            files |= render(self._subject, chosen, self._fonts)
         return replace_files(Path(out) / self.name, files)
 
     def _repr_html_(self) -> str:
@@ -81,19 +83,29 @@ def analyze(spec: str | os.PathLike[str] | Mapping[str, object], data: "pd.DataF
     if is_planning(document):
         planning = validate_planning(document)
         plans, curves = answer_plans(planning, document, record_provenance(document, None))
-        return Study(
-            name,
-            PlanSubject(planning, plans, curves, fill_introduction(planning, document, plans), spec_file),
+        subject = PlanSubject(
+            planning, plans, curves, fill_introduction(planning, document, plans), spec_file
         )
+        return Study(name, subject, _font_folder(planning, document))
 
     typed, source = open_source(validate(document), _frame_source(data))
+    fonts = _font_folder(typed, document)
     with single_threaded_blas(), located(document.place("models")):
         sample = load_sample(typed, document, source)
         fitted = fit_models(typed, document, sample)
         results, exhibits = answer_questions(typed, document, fitted, record_provenance(document, source))
     introduction = fill_introduction(typed, document, results)
     data_file = Path(source.name).name if data is None else None
-    return Study(name, Subject(typed, results, exhibits, introduction, spec_file, data_file))
+    return Study(name, Subject(typed, results, exhibits, introduction, spec_file, data_file), fonts)
+
+
+def _font_folder(spec: Planning, document: Document) -> Path | None:
+    if not spec.report.fonts:
+        return None
+    if not (folder := document.folder / spec.report.fonts).is_dir():
+        message = f'no folder "{spec.report.fonts}" (paths start from the folder of the spec).'
+        raise InputError(Problem(document.place("report", "fonts"), message))
+    return folder.absolute()
 
 
 def _frame_source(data: "pd.DataFrame | None") -> Source | None:

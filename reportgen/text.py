@@ -3,7 +3,6 @@
 import logging
 import re
 import unicodedata
-from typing import cast
 
 from bs4.dammit import UnicodeDammit
 
@@ -15,12 +14,9 @@ _TYPESET_MINUS = re.compile(r"^[−–](?=\.?[0-9])")
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # Our own message says more.
 
 
-def decode(raw: bytes | memoryview) -> tuple[str, str]:
-    """The text and its encoding: UTF-8, UTF-16 with a byte-order mark, or Windows-1252."""
-    found = UnicodeDammit(cast(bytes, raw), user_encodings=["utf-8", "cp1252"])
-    if len(raw) and found.contains_replacement_characters:
-        raise UnicodeError
-    return found.unicode_markup or "", found.original_encoding or "utf-8"
+def encoding_of(raw: bytes) -> str:
+    """UTF-8, UTF-16 with a byte-order mark, or Windows-1252. Text in none of them will fail to decode."""
+    return UnicodeDammit(raw, user_encodings=["utf-8", "cp1252"]).original_encoding or "utf-8"
 
 
 def normalized(text: str) -> str:

@@ -48,8 +48,9 @@ def load_sample(spec: Spec, document: Document, source: Source, exact_cells: boo
     read = read_table(spec, document, source, [*spec.response.expressions, *expressions, *conditions])
 
     problems = Problems()
-    entered, undecided = _apply_where(spec, document, read)
-    refuse_totals(read, entered.rows)
+    meets = _meets_where(spec, document, read)
+    refuse_totals(read, excluded=meets == 0)
+    entered, undecided = read.keeping(meets == 1), int(np.isnan(meets).sum())
     response = read_response(spec, document, entered, problems)
     table = with_predictors(spec, document, entered, predictors, problems)
     problems.raise_if_any()
@@ -157,14 +158,14 @@ def _offset(expression: Expression) -> Expression:
     return Expression(f"offset({''.join(expression.text.split())})", Call("+", (expression.tree,)))
 
 
-def _apply_where(spec: Spec, document: Document, table: Table) -> tuple[Table, int]:
-    """The rows that meet the condition, and the number for which a missing value leaves it undecided."""
+def _meets_where(spec: Spec, document: Document, table: Table) -> Array:
+    """1 or 0 for each row, or NaN where a missing value leaves the condition undecided."""
     if not spec.data.where:
-        return table, 0
+        return np.broadcast_to(1.0, len(table))
     with located(document.place("data", "where")):
         truth = table.evaluate(spec.data.where).truth()
         table.refuse_undefined(spec.data.where.text, np.isinf(truth))
-    return table.keeping(truth == 1), int(np.isnan(truth).sum())
+    return truth
 
 
 def _complete_rows(

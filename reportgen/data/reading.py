@@ -12,6 +12,7 @@ from reportgen.data.table import Table, tidy
 from reportgen.errors import Problems
 from reportgen.language.expressions import Expression
 from reportgen.language.values import as_number
+from reportgen.parallel import parallel_map
 from reportgen.spec.document import Document
 from reportgen.spec.fields import EVERY_COLUMN
 from reportgen.spec.files import DateForm
@@ -41,7 +42,8 @@ def read_table(spec: Spec, document: Document, source: Source, expressions: Iter
     columns, size = source.read(
         {column: reading_of(spec, name, column in spelled, name in coded) for name, column in matched.items()}
     )
-    table = Table(source, {name: tidy(columns[column]) for name, column in matched.items()}, np.arange(size))
+    tidied = parallel_map(tidy, [columns[column] for column in matched.values()])
+    table = Table(source, dict(zip(matched, tidied, strict=True)), np.arange(size))
 
     problems = Problems()
     if not size:

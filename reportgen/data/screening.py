@@ -24,12 +24,13 @@ def refuse_stray_text(table: Table, name: str) -> None:
     column = table.columns[name]
     if column.kind != "text" or not column.levels:
         return
-    levels, rows = column.levels, column.counts()
+    levels = column.levels
     given = np.array([level not in MISSING_NUMBERS for level in levels])
     plain = np.array([not math.isnan(as_number(level)) for level in levels])
     alike = plain | [bool(_DRESSED_NUMBER.fullmatch(level)) for level in levels]
     units = Counter(found[1] for found in map(_MEASURED.fullmatch, levels) if found)
     measurements = max([int(alike.sum()), *units.values()])
+    rows = column.counts() if alike.any() else np.zeros(len(levels))
     if 2 * rows[alike].sum() > rows[given].sum() or measurements > max(MOST_NUMERIC_LEVELS, len(levels) / 2):
         table.refuse(
             column.look_up(given & ~plain) == 1,

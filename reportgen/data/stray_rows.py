@@ -2,11 +2,12 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from reportgen.arrays import Array, Indices
+from reportgen.arrays import Array, Mask
 from reportgen.data.source import Reading
 from reportgen.data.table import Table
 from reportgen.language.values import Column, as_number
@@ -14,6 +15,8 @@ from reportgen.text import folded
 
 MOST_MORE_HEADERS = 3
 FEWEST_ROWS_BELOW = 4
+MOST_NOTES = 20
+MOST_ROWS_BY_HAND = 20_000
 _TOTAL = re.compile(r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|suma|gesamt|overall|all)\b.{0,20}")
 
 
@@ -37,30 +40,52 @@ def refuse_more_headers(table: Table, spelled: Mapping[str, str]) -> None:
         table.refuse(np.logical_and.reduce(repeats), "", lambda _: message)
 
 
-def refuse_totals(table: Table, kept: Indices) -> None:
-    """The columns in use raise the suspicion. A label confirms it or, in the last row, all the others."""
-    numeric = [column.numbers() for column in table.columns.values() if column.kind == "number"]
-    last = len(table) - 1
-    while last > 0 and numeric and all(math.isnan(numbers[last]) for numbers in numeric):
-        last -= 1  # Notes may follow the totals.
-    for row in (last, 0) if last >= 2 else ():
-        # A 0 or 1 can equal the sum of an indicator by chance.
-        if not any(numbers[row] > 1 and _is_total(numbers, row) for numbers in numeric) or row not in kept:
-            continue
-        header = table.source.header
-        found, _ = table.source.attempt({name: Reading() for name in header if header.count(name) == 1})
-        filled = [one for one in found.values() if isinstance(one, Column) and math.isfinite(one.values[row])]
-        labels = [
-            one.shown(row) for one in filled if one.is_textual and (one.values == one.values[row]).sum() == 1
-        ]
-        sums = [_is_total(one.numbers(), row) for one in filled if one.kind == "number"]
-        if label := next((label for label in labels if _TOTAL.fullmatch(folded(label))), None):
-            seen = f'this row is the sum of the others, and says "{label}".'
-        elif row == last and len(sums) > 1 and all(sums):
-            seen = "this row is the sum of those above in every numeric column."
-        else:
-            continue
-        raise table.source.refusal(row, "", f"{seen} Delete it, or list its line under data.skip_rows.")
+def refuse_totals(table: Table, excluded: Mask) -> None:
+    """The columns in use raise the suspicion, and the rest of the row must confirm it."""
+    if len(table) < 3:
+        return
+    columns, last = list(table.columns.values()), len(table) - 1
+    numeric = [column.numbers() for column in columns if column.kind == "number"]
+    above_notes = last
+    while above_notes > max(2, last - MOST_NOTES) and all(
+        math.isnan(one.values[above_notes]) for one in columns
+    ):
+        above_notes -= 1
+    # Totals may leave cells empty, but so do too many real rows for a large file to be read again.
+    gapped = len(table) <= MOST_ROWS_BY_HAND and any(math.isnan(one.values[last]) for one in columns)
+    suspects = [
+        row
+        for row in dict.fromkeys([last, above_notes, 0])
+        if not excluded[row]
+        and (
+            (gapped and row == last)
+            or any(numbers[row] > 1 and _is_total(numbers, row) for numbers in numeric)
+        )
+    ]
+    if not suspects:
+        return
+    header = Counter(table.source.header)
+    found, _ = table.source.attempt({name: Reading() for name, count in header.items() if count == 1})
+    for row in suspects:
+        if sign := _sign_of_totals([one for one in found.values() if isinstance(one, Column)], row):
+            raise table.source.refusal(row, "", f"{sign} Delete it, or list its line under data.skip_rows.")
+
+
+def _sign_of_totals(columns: Iterable[Column], row: int) -> str | None:
+    filled = [column for column in columns if math.isfinite(column.values[row])]
+    numeric = [column.numbers() for column in filled if column.kind == "number"]
+    sums = [_is_total(numbers, row) for numbers in numeric]
+    # A 0 or 1 can equal the sum of an indicator by chance.
+    if not any(is_sum and numbers[row] > 1 for is_sum, numbers in zip(sums, numeric, strict=True)):
+        return None
+    for column in filled:
+        if _TOTAL.fullmatch(folded(column.shown(row))) and (column.values == column.values[row]).sum() == 1:
+            return f'this row is the sum of the others, and says "{column.shown(row)}".'
+    return (
+        "this row is the sum of those above in every numeric column."
+        if row and len(sums) > 1 and all(sums)
+        else None
+    )
 
 
 def _describes(columns: Iterable[Column], row: int) -> bool:

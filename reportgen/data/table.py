@@ -49,8 +49,8 @@ class Table:
             undefined,
             name,
             lambda _: (
-                f"the value is undefined, as log(0) and 1/0 are, or beyond {MAX_MAGNITUDE:.0e}. "
-                "Change the expression, or leave such rows out with data.where."
+                f"the value is undefined or infinite, as log(0) and 1/0 are, or beyond {MAX_MAGNITUDE:.0e}. "
+                "Correct it, or leave such rows out with data.where."
             ),
         )
 

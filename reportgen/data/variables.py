@@ -51,7 +51,7 @@ def with_predictors(
             if dates := [used for used in predictor.expression.names if table.columns[used].kind == "date"]:
                 raise Mistake(
                     f'"{dates[0]}" holds dates, which no term can take. Make a number under data.derive, '
-                    f'as in days: {quote_name(dates[0])} - "2020-01-01"; or declare it categorical under variables.'
+                    f'as in days: {quote_name(dates[0])} - "2020-01-01"; or declare it categorical.'
                 )
             computed[name] = seen.evaluate(predictor.expression)
     return table.adding({**scores, **computed})

@@ -76,8 +76,6 @@ def _calendar(part: Callable[[Indices], Indices]) -> Operation:
     """`part` takes the months since the start of the year 0."""
 
     def operation(dates: Column) -> Column:
-        if not dates.is_date:
-            raise Mistake("a date is needed here.")
         days = dates.days()
         whole = np.floor(np.where(np.abs(days) < 1e9, days, 0)).astype("datetime64[D]")
         months = whole.astype("datetime64[M]").astype(np.intp) + 12 * 1970

@@ -1,6 +1,6 @@
 """R's model terms: `a * b`, `(a + b + c)^2 - a:b`, `0 + g`, `.`, `I(x^2)`."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from reportgen.errors import Mistake
@@ -8,6 +8,7 @@ from reportgen.language.expressions import Expression, check
 from reportgen.language.syntax import Call, Chain, Literal, Name, Node, parse, quote_name, source_of
 
 MAX_TERMS = 2000
+MAX_WORK = 3_000_000  # Adding the most terms one by one takes two thirds of this.
 MAX_SPLINE_DF = 20
 EVERYTHING = "."
 
@@ -68,6 +69,7 @@ class _Expansion:
         self.hyphenated = hyphenated
         self.predictors: dict[str, Expression] = {}
         self.intercept = True
+        self.work = 0
 
     def terms(self, tree: Node) -> Terms:
         found = sorted(self.expand(tree), key=len)
@@ -123,11 +125,11 @@ class _Expansion:
 
     def combine(self, left: _Set, operator: str, operand: Node, adding: bool) -> _Set:
         if operator == "+":
-            return _distinct([*left, *self.expand(operand, adding)])
+            return self.distinct([*left, *self.expand(operand, adding)])
         if operator == "-":
             return self.remove(left, self.expand(operand, not adding))
         if operator == "^":
-            return _power(left, operand)
+            return _power(left, operand, self.cross)
         if operator == "or":
             raise Mistake("random effects such as (1 | g) are not supported. A condition goes inside I().")
         if operator not in (":", "*"):
@@ -139,25 +141,44 @@ class _Expansion:
             raise Mistake(
                 f'"{operator}" joins two terms, not a term and a number. Arithmetic goes inside I().'
             )
-        crossed = _cross(left, right)
-        return crossed if operator == ":" else _distinct([*left, *right, *crossed])
+        crossed = self.cross(left, right)
+        return crossed if operator == ":" else self.distinct([*left, *right, *crossed])
+
+    def cross(self, left: _Set, right: _Set) -> _Set:
+        return self.distinct(first | second for first in left for second in right)
+
+    def distinct(self, terms: Iterable[frozenset[str]]) -> _Set:
+        found: dict[frozenset[str], None] = {}
+        for term in terms:
+            found[term] = None
+            self.work += 1 + len(term) // 10
+            if len(found) > MAX_TERMS:
+                raise Mistake(
+                    f"the model expands to more than {MAX_TERMS:,} terms. Use fewer, or a lower order."
+                )
+            if self.work > MAX_WORK:
+                raise Mistake(
+                    f"writing out these terms takes more than {MAX_WORK:,} steps. Write them more simply."
+                )
+        return list(found)
 
     def remove(self, terms: _Set, unwanted: _Set) -> _Set:
-        if absent := [term for term in unwanted if term not in terms]:
+        held, gone = set(self.distinct(terms)), set(unwanted)
+        if absent := [term for term in unwanted if term not in held]:
             hint = "To subtract, use I(a - b)."
             if self.hyphenated:
                 hint = f"For the column of that name, write {quote_name(self.hyphenated[0])}."
             raise Mistake(
                 f'"{":".join(sorted(absent[0]))}" is removed, but the model does not hold it. {hint}'
             )
-        return [term for term in terms if term not in unwanted]
+        return [term for term in terms if term not in gone]
 
     def predictor(self, name: str, node: Node) -> _Set:
         self.predictors.setdefault(name, Expression(name, node))
         return [frozenset([name])]
 
 
-def _power(terms: _Set, exponent: Node) -> _Set:
+def _power(terms: _Set, exponent: Node, cross: Callable[[_Set, _Set], _Set]) -> _Set:
     order = exponent.value if isinstance(exponent, Literal) else None
     if not (isinstance(order, float) and order.is_integer() and order >= 1):
         raise Mistake('"^" between terms takes a whole number, as in (a + b)^2. For a power, use I(x^0.5).')
@@ -169,18 +190,7 @@ def _power(terms: _Set, exponent: Node) -> _Set:
         )
     result = terms
     for _ in range(min(int(order), len(terms)) - 1):
-        result = _cross(terms, result)
+        before, result = result, cross(terms, result)
+        if result == before:
+            break
     return result
-
-
-def _cross(left: _Set, right: _Set) -> _Set:
-    return _distinct(first | second for first in left for second in right)
-
-
-def _distinct(terms: Iterable[frozenset[str]]) -> _Set:
-    found: dict[frozenset[str], None] = {}
-    for term in terms:
-        found[term] = None
-        if len(found) > MAX_TERMS:
-            raise Mistake(f"the model expands to more than {MAX_TERMS:,} terms. Use fewer, or a lower order.")
-    return list(found)

@@ -49,8 +49,12 @@ class Column:
         return bool(self.levels) and not any(math.isnan(as_day(level)) for level in self.levels or ())
 
     def days(self) -> Array:
-        if not self.is_date:
-            raise Mistake('a date goes only with another date. Write one in quotes, as in "2024-01-31".')
+        if not self.is_date and not np.isnan(self.values).all():
+            found = self.shown(int(np.isfinite(self.values).argmax()))
+            raise Mistake(
+                f'a date is needed here, but this is "{found}". Write a date in quotes, as in "2024-01-31"; '
+                "a column must hold dates, not a spreadsheet's serial numbers."
+            )
         return self.values if self.levels is None else self.look_up(list(map(as_day, self.levels)))
 
     def numbers(self) -> Array:

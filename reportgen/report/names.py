@@ -33,6 +33,10 @@ class Names:
             # The sentences about a count supply these words themselves.
             return re.sub(r"(?i)^(the )?(number|count) of (?=\S)", "", label) if response.count else label
         match expression.tree:
+            case Chain(Name() as name, (("==", Literal(float(value))),)) if label := self._label_of(
+                name.text, value
+            ):
+                return quoted(f"{self.column(name.text)} = {label}")
             case (Name() as name) | Chain(Name() as name, (("==", Literal(1)),)):
                 return quoted(self.column(name.text))
             case Chain(Name() as name, ((operator, Literal(float(value) | str(value))),)):
@@ -40,6 +44,11 @@ class Names:
                 sign = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}.get(operator, operator)
                 return quoted(f"{self.column(name.text)} {sign} {shown}")
         return quoted(shortened(expression.text, LONGEST_LEVEL))
+
+    def _label_of(self, name: str, value: float) -> str | None:
+        """Unless it adds nothing to the column's name, as "yes" does not."""
+        label = (self.subject.spec.variable(name).levels or {}).get(spell(value), spell(value))
+        return None if label == spell(value) or (value == 1 and label.lower() in ("yes", "true")) else label
 
     @property
     def response_unit(self) -> str:

@@ -1,11 +1,15 @@
 """A study's pages, in each format asked for."""
 
+import warnings
 from collections.abc import Callable, Collection
 from html import escape
+from pathlib import Path
 
+from reportgen.errors import MissingGlyphs, listing
 from reportgen.parallel import parallel_map
 from reportgen.report.document import Document
 from reportgen.report.figures import Gallery
+from reportgen.report.fonts import PLACEHOLDER, Fonts
 from reportgen.report.full import full_document
 from reportgen.report.planning import PlanPages
 from reportgen.report.subject import PlanSubject, Subject
@@ -26,14 +30,23 @@ class StudyPages:
         return full_document(self.words, self.gallery)
 
 
-def render(subject: Subject | PlanSubject, formats: Collection[str]) -> dict[str, bytes]:
+def render(
+    subject: Subject | PlanSubject, formats: Collection[str], font_folder: Path | None
+) -> dict[str, bytes]:
     pages, paper = _pages(subject), subject.spec.report.paper
     summary, report = pages.summary(BUDGETS[0]), pages.report()
+
+    fonts, lacking = Fonts(font_folder), set[str]()
+
+    def typeset(document: Document) -> tuple[bytes, int]:
+        pdf, count, boxed = to_pdf(document, paper, fonts)
+        lacking.update(boxed)
+        return pdf, count
 
     def one_page() -> bytes:
         """Only typesetting can tell what fits, so each budget is tried in turn."""
         for budget in BUDGETS:
-            pdf, count = to_pdf(summary if budget is BUDGETS[0] else pages.summary(budget), paper)
+            pdf, count = typeset(summary if budget is BUDGETS[0] else pages.summary(budget))
             if count == 1:
                 break
         return pdf
@@ -42,11 +55,18 @@ def render(subject: Subject | PlanSubject, formats: Collection[str]) -> dict[str
         "summary.html": lambda: to_html(summary, paper).encode(),
         "summary.pdf": one_page,
         "report.html": lambda: to_html(report, paper).encode(),
-        "report.pdf": lambda: to_pdf(report, paper)[0],
+        "report.pdf": lambda: typeset(report)[0],
     }
     names = [name for name in writers if name.partition(".")[2] in formats]
     # Typst lets go of the interpreter while it sets type, so the two documents overlap.
-    return dict(zip(names, parallel_map(lambda name: writers[name](), names, least_share=1), strict=True))
+    files = parallel_map(lambda name: writers[name](), names, least_share=1)
+    if lacking:
+        shown = listing([f"{one} U+{ord(one):04X}" for one in sorted(lacking)], 5)
+        message = f"the PDFs show {PLACEHOLDER} for characters that no font has: {shown}."
+        warnings.warn(
+            f"{message} Name a folder of fonts that do under report.fonts.", MissingGlyphs, stacklevel=3
+        )
+    return dict(zip(names, files, strict=True))
 
 
 def notebook_view(subject: Subject | PlanSubject) -> str:

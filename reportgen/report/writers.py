@@ -4,14 +4,14 @@ import json
 import tempfile
 from base64 import b64encode
 from dataclasses import asdict
-from functools import cache
 from pathlib import Path
 
 import typst
 
 from reportgen.report.document import Document
 from reportgen.report.files import SIGNATURE
-from reportgen.report.templating import environment, theme
+from reportgen.report.fonts import PLACEHOLDER, Fonts
+from reportgen.report.templating import environment, theme, values_in
 
 PAPERS = {"a4": "a4", "letter": "us-letter"}
 
@@ -23,31 +23,20 @@ def to_html(document: Document, paper: str) -> str:
     )
 
 
-def to_pdf(document: Document, paper: str) -> tuple[bytes, int]:
-    """The file, and its number of pages."""
-    source = (
-        environment()
-        .get_template("typst/page.typ.j2")
-        .render(theme=theme(), paper=PAPERS[paper], signature=SIGNATURE)
-    )
-    with tempfile.TemporaryDirectory() as root:  # Typst can read nothing outside it.
+def to_pdf(document: Document, paper: str, fonts: Fonts) -> tuple[bytes, int, str]:
+    """The file, its number of pages, and the characters for which it shows a box."""
+    template = environment().get_template("typst/page.typ.j2")
+    source = template.render(theme=theme(), paper=PAPERS[paper], signature=SIGNATURE)
+    data = json.dumps(asdict(document), ensure_ascii=False)
+    note = values_in("text/words.yaml")["lacking_glyphs"] if (lacking := fonts.lacking(data)) else ""
+    inputs = {"document": data.translate(dict.fromkeys(map(ord, lacking), PLACEHOLDER)), "note": note}
+    with tempfile.TemporaryDirectory() as root:  # Typst can read nothing outside it, and queries only a file.
         Path(root, "page.typ").write_text(source, encoding="utf-8")
-        compiler = typst.Compiler(
-            Path(root, "page.typ"),
-            root=Path(root),
-            font_paths=_fonts(),
-            sys_inputs={"document": json.dumps(asdict(document))},
-        )
+        compiler = typst.Compiler(Path(root, "page.typ"), Path(root), fonts.book, sys_inputs=inputs)
         pdf = compiler.compile(format="pdf", timestamp=0)
         pages = compiler.query("<pages>", field="value", one=True)
     assert isinstance(pdf, bytes)
-    return pdf, int(pages)
-
-
-@cache
-def _fonts() -> typst.Fonts:
-    """Only Typst's own, so that every machine sets the same page."""
-    return typst.Fonts(include_system_fonts=False)
+    return pdf, int(pages), lacking
 
 
 def _data_url(svg: str) -> str:

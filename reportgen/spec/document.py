@@ -10,7 +10,7 @@ from pathlib import Path
 import yaml
 
 from reportgen.errors import InputError, Place, Problem
-from reportgen.text import decode, normalized
+from reportgen.text import encoding_of, normalized
 
 MAX_BYTES = 1_000_000
 MAX_VALUES = 100_000
@@ -101,7 +101,7 @@ def read_document(file: Path) -> Document:
                 document, None, f"a spec may hold at most {MAX_BYTES:,} bytes. Is this the data file?"
             )
         # YAML takes a no-break space, as pasted from a web page, for part of a word.
-        text = decode(raw)[0].replace("\N{NO-BREAK SPACE}", " ")
+        text = raw.decode(encoding_of(raw)).replace("\N{NO-BREAK SPACE}", " ")
         root = yaml.compose(text, Loader=_Loader)
     except OSError as error:
         raise _refusal(document, None, f"cannot read the spec: {error.strerror}.") from None

@@ -158,6 +158,7 @@ class InferenceSpec(Section):
 class ReportSpec(Section):
     formats: Annotated[tuple[Format, ...], OneOrMany] = ("html", "pdf")
     paper: Literal["a4", "letter"] = "a4"
+    fonts: fields.FileName | None = None
     show: Annotated[tuple[fields.ModelName, ...], OneOrMany] = ()
 
 

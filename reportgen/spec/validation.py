@@ -8,7 +8,7 @@ from typing import get_args, get_origin
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from reportgen.errors import Problem, Problems, listing, suggest
+from reportgen.errors import MOST_LISTED, Problem, Problems, listing, suggest
 from reportgen.spec.document import Document
 from reportgen.spec.fields import Context, Mention
 from reportgen.spec.files import FileSpec
@@ -85,7 +85,7 @@ def validate_planning(document: Document) -> Planning:
 
 def _problems(document: Document, error: ValidationError) -> list[Problem]:
     return document.problems + [
-        Problem(document.place(*found["loc"]), _explain(found)) for found in error.errors()
+        Problem(document.place(*found["loc"]), _explain(found)) for found in error.errors()[: MOST_LISTED + 1]
     ]
 
 

@@ -185,3 +185,4 @@ unestimable: not estimable
 variance_check: Variance
 whole_sample: whole sample
 zelen_row: Homogeneity (Zelen’s exact test)
+lacking_glyphs: □ stands for a character that this PDF’s fonts lack. The HTML pages show it.

@@ -21,12 +21,12 @@ from reportgen.data.notation import Notation, settle_decimal
 from reportgen.data.readers.file import HEADER_WITHIN, DataFile, Row
 from reportgen.data.source import Reading
 from reportgen.errors import Place
-from reportgen.text import as_value, decode
+from reportgen.text import as_value, encoding_of
 
 GLANCE_ROWS = 1000
 # A gzipped file may unpack to the larger of these. Real tables shrink by a factor of 3 to 30.
 MAX_UNPACKED_BYTES, MAX_PACKING = 250_000_000, 100
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_PIECE = 2**18
 _UNCLOSED = 'a quote in this row is not closed at the end of its cell. Close it, or write "" for a quote.'
 
 csv.field_size_limit(2**31 - 1)
@@ -38,7 +38,7 @@ class TextFile(DataFile):
     def open(self) -> Sequence[str]:
         if self.path.suffix.lower() == ".gz":
             self.content = self._unpacked()
-        self.text, self.encoding = self._decoded()
+        self.encoding = self.options.encoding or encoding_of(self._first_beyond_ascii())
         # The separator is the one under which a row is the header. csv.Sniffer gives up on a title, a line
         # of spaces or a ragged row.
         spaces = [] if {".csv", ".tsv"} & {suffix.lower() for suffix in self.path.suffixes} else [" "]
@@ -62,7 +62,7 @@ class TextFile(DataFile):
         as_text = [
             position
             for position, reading in readings.items()
-            if reading.keep_spelling or any(re.match(r" *\d\d:", text) for text in self._glimpse(position))
+            if reading.keep_spelling or ":" in "".join(text[:3] for text in self._glimpse(position))
         ]
         table = self._as_saved(list(readings), as_text)
         if table is None:
@@ -83,14 +83,14 @@ class TextFile(DataFile):
         if (
             (isinstance(skipped, frozenset) and max(skipped, default=0) > start)
             or width < self._named_width
-            or f'{self.separator} "' in self.text[: 2**20]
+            or f'{self.separator} "' in "".join(islice(self._lines(), start + GLANCE_ROWS))
         ):
             return None
         surplus = list(range(len(self.names), width))
-        with suppress(pa.ArrowException):
+        with suppress(pa.ArrowException, UnicodeError):
             table = self._parse(self.content, [*positions, *surplus], [*as_text, *surplus], width)
             # After a stray quote Arrow takes the following rows into one cell, without a word.
-            if '"' in self.text and self._line_count() != start - 1 + len(table):
+            if self._line_count() != start - 1 + len(table) and self._has_quotes():
                 return None
             if surplus and not _is_blank(table.select(list(map(str, surplus)))).all():
                 return None
@@ -98,7 +98,8 @@ class TextFile(DataFile):
                 every = list(range(width))
                 empty = _is_blank(self._parse(self.content, every, every, width))
                 table = table.filter(~empty) if empty.any() else table
-            return table
+            # Arrow keeps as bytes what is not UTF-8.
+            return None if any("binary" in str(kind) for kind in table.schema.types) else table
         return None
 
     def _parse(
@@ -112,7 +113,7 @@ class TextFile(DataFile):
         layout: dict[str, Any] = (
             {"block_size": 2**26}
             if is_mended
-            else {"skip_rows": self.glance[0][0] - 1, "encoding": self.encoding}
+            else {"skip_rows": self.glance[0][0] - 1, "encoding": self.encoding, "block_size": 2**22}
         )
         return pyarrow.csv.read_csv(
             pa.BufferReader(content),
@@ -161,9 +162,17 @@ class TextFile(DataFile):
     def _named_width(self) -> int:
         return max(self.positions.values(), default=0) + 1
 
+    def _has_quotes(self) -> bool:
+        return any(b'"' in bytes(piece) for piece in self._pieces())
+
     def _line_count(self) -> int:
-        tail = self.text[-1000:]
-        return self.text.count("\n", 0, len(self.text) - len(tail) + len(tail.rstrip("\r\n"))) + 1
+        """Without any empty lines at the end."""
+        ends = sum(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n")) for piece in self._pieces())
+        tail = bytes(self.content[-1000:])
+        return int(ends) - tail[len(tail.rstrip(b"\r\n\0")) :].count(b"\n") + 1
+
+    def _pieces(self) -> Iterator[memoryview]:
+        return (self.content[start : start + _PIECE] for start in range(0, len(self.content), _PIECE))
 
     def _data_rows(self, strict: bool = False) -> Iterator[Row]:
         rows = self._rows(self.separator, self.header_line, strict)
@@ -172,7 +181,7 @@ class TextFile(DataFile):
 
     def _rows(self, separator: str, start: int = 1, strict: bool = False) -> Iterator[Row]:
         """Each row that is neither empty nor skipped, with the line on which it starts."""
-        lines = (found[0].lstrip("\ufeff") for found in islice(_LINE.finditer(self.text), start - 1, None))
+        lines = islice(self._lines(), start - 1, None)
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
         line = start
         try:
@@ -193,17 +202,27 @@ class TextFile(DataFile):
         used = {name: column for name, column in columns.items() if name in self.wanted}
         return settle_decimal(used, columns.values())
 
-    def _decoded(self) -> tuple[str, str]:
-        given = self.options.encoding
+    def _lines(self) -> Iterator[str]:
         with suppress(UnicodeError):
-            text, encoding = (str(self.content, given), given) if given else decode(self.content)
-            if "\0" not in text[:4]:
-                return text, encoding
+            for line in io.TextIOWrapper(pa.BufferReader(self.content), self.encoding, newline=""):
+                if line.count("\0") > 2 and "\0" in line[:2]:  # As UTF-16 with no byte-order mark has.
+                    break
+                yield line.lstrip("\ufeff")
+            else:
+                return
         raise self.error(
             None,
-            f"this is not text in {given or 'UTF-8, UTF-16 or Windows-1252'}. Set data.encoding, as in "
-            '"encoding: shift_jis"; or, if it is another kind of file, correct its extension.',
+            f"this is not all text in {self.options.encoding or 'one of UTF-8, UTF-16 and Windows-1252'}. Set "
+            'data.encoding, as in "encoding: shift_jis"; or, if it is no text file, correct its extension.',
         )
+
+    def _first_beyond_ascii(self) -> bytes:
+        """Only such a piece says anything of the encoding. It ends between two characters."""
+        start = _PIECE * next(
+            (at for at, piece in enumerate(self._pieces()) if not bytes(piece).isascii()), 0
+        )
+        plain = re.compile(rb"[\0-\x7f]{2}").search(self.content, start + _PIECE)
+        return bytes(self.content[start : plain.end() // 2 * 2 if plain else None])
 
     def _unpacked(self) -> memoryview:
         most, unpacked = max(MAX_UNPACKED_BYTES, MAX_PACKING * len(self.content)), bytearray()

@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pyarrow as pa
 from python_calamine import (
@@ -79,7 +80,7 @@ class Workbook(DataFile):
     def _rows(self, sheet: CalamineSheet) -> list[tuple[int, Sequence[object]]]:
         """Each row that is neither empty nor skipped, with its number."""
         top, left = sheet.start or (0, 0)
-        grid = sheet.to_python(preserve_errors=True)
+        grid: list[list[Any]] = sheet.to_python(preserve_errors=True)
         filled = [index for index, cells in enumerate(grid) if any(map(_is_filled, cells))]
         # A cell merged down several rows holds for each of them, as the reader sees it.
         for (first, column), (last, _) in sheet.merged_cell_ranges if self._has_merges else ():
