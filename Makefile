@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: report examples test lint bench
+.PHONY: report examples test lint fuzz bench
 
 report: .venv/installed
 	$(BIN)/reportgen run analyses/crabs.yaml
@@ -19,6 +19,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+fuzz: .venv/installed-dev
+	$(BIN)/pytest --numprocesses auto --capture no tests/test_fuzzing.py --fuzz-seconds 600
 
 bench: .venv/installed-bench
 	$(BIN)/python benchmarks/cold_start.py

@@ -7,7 +7,8 @@ import signal
 import sys
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -60,7 +61,7 @@ def run(
 
     def run_one(spec: Path) -> int:
         study = analyze(spec)
-        with warnings.catch_warnings(record=True) as raised:
+        with _unwinding_if_terminated(), warnings.catch_warnings(record=True) as raised:
             warnings.simplefilter("always", MissingGlyphs)
             written = study.write(out, chosen)
         typer.echo(f"{spec}: wrote {', '.join(path.name for path in written)} in {written[0].parent}")
@@ -102,14 +103,23 @@ def check(specs: Specs, out: Out = Path("outputs")) -> None:
 def main() -> None:
     # Imports allocate much and free nothing, so collecting during them only costs time.
     gc.set_threshold(1_000_000)
-    # A cancelled CI job unwinds as Ctrl-C does, and so leaves no half-written outputs.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A console may lack a label's letters.
     try:
         app()
     finally:
         gc.freeze()  # Spares the interpreter a last collection of everything on its way out.
+
+
+@contextmanager
+def _unwinding_if_terminated() -> Iterator[None]:
+    """So that a cancelled CI job leaves no half-written outputs. A fit should just stop: Python's handlers
+    wait for compiled code."""
+    usual = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, usual)
 
 
 def _for_each(given: list[Path], action: Callable[[Path], int]) -> None:

@@ -16,6 +16,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--fuzz-seconds", type=float, help="run each fuzzer this long, on fresh seeds")
+
+
 @pytest.fixture(scope="session")
 def crabs():
     return pd.read_csv(ANALYSES / "data" / "crabs.csv").assign(y=lambda frame: frame.satellites > 0)

@@ -103,6 +103,7 @@ inference: {level: 95}
             "on its own",
         ),
         (SPEC.replace("data.csv", "{file: data.csv, derive: {x: x * 2}}").replace("x + g", "X"), 'mean "x"'),
+        (SPEC.replace("data.csv", "{file: data.csv, id: .}"), 'no column "."'),
         (SPEC + "title: &a [*a]", "nested more than"),
     ],
 )

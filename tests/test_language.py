@@ -1,12 +1,9 @@
 """Expressions and terms. Expected values are R's, except where docs/spec.md says otherwise."""
 
 import math
-from contextlib import suppress
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from reportgen.errors import Mistake
 from reportgen.language.expressions import parse_expression
@@ -45,6 +42,10 @@ def evaluate(text):
         ("if_else(missing(x), 0, x)", [1, 2, 0]),
         ("if_else(x > 1, log(x - 1), 5)", [5, 0, NA]),
         ("log(x - 1) > 0", [math.inf, 0, NA]),
+        ("x %in% c(2, 3) & x in (2)", [0, 1, NA]),
+        ("x <> 1 & x ~= 1 & x ^= 1 & x ≠ 1", [0, 1, NA]),
+        ("x ≥ 2 × 3 − 4", [0, 1, NA]),
+        ("class == “a” or class == ‘a’", [1, 0, NA]),
         ("round(pmax(x, 1.26), 1)", [1.3, 2, NA]),
     ],
 )
@@ -67,6 +68,8 @@ def test_cut_is_closed_on_the_right_and_loses_no_row():
         ("class + 1", "text"),
         ("class == 'A'", 'Did you mean "a"'),
         ("x and x", "condition"),
+        ("x > 1 AND x < 3", 'Write "and"'),
+        ("x ge 1", 'Write ">="'),
         ("(" * 500 + "x" + ")" * 500, "nested"),
     ],
 )
@@ -98,32 +101,3 @@ def test_terms_are_named_as_written_and_ordered_by_first_mention():
 def test_bad_terms(text, words):
     with pytest.raises(Mistake, match=words):
         expand_terms(parse_terms(text))
-
-
-PIECES = [
-    *"+-*/^:()[],<.~'`",
-    "x",
-    "class",
-    "1",
-    "0",
-    "==",
-    "in",
-    "not",
-    "and",
-    "log(",
-    "cut(",
-    "if_else(",
-    '"a"',
-]
-
-
-@settings(max_examples=400)
-@given(st.lists(st.sampled_from(PIECES), max_size=9).map(" ".join))
-def test_any_text_gives_a_value_or_a_message(text):
-    with suppress(Mistake):
-        assert len(
-            parse_expression(text).evaluate(lambda name: COLUMNS.get(name.text, COLUMNS["x"])).values
-        ) in (1, 3)
-    with suppress(Mistake):
-        terms = expand_terms(parse_terms(text), ["x"])
-        assert terms.terms or terms.intercept

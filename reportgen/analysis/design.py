@@ -12,7 +12,15 @@ from reportgen.analysis.tally import Tally, tally_variable
 from reportgen.arrays import Array, Mask
 from reportgen.data.sample import Cells, Sample, set_column
 from reportgen.engine.blocks import Block, Rows, view
-from reportgen.engine.design import Coding, DesignColumn, Factor, code_terms, column_values, stack
+from reportgen.engine.design import (
+    MAX_IN_ALL_EQUATIONS,
+    Coding,
+    DesignColumn,
+    Factor,
+    code_terms,
+    column_values,
+    stack,
+)
 from reportgen.engine.family import Family
 from reportgen.engine.method import AnyMethod
 from reportgen.engine.splines import Spline
@@ -130,6 +138,11 @@ class Design:
     def recoded(self, formula: Formula, terms: Terms | None = None) -> Formula:
         terms = terms or formula.terms
         columns = code_terms(terms, self.codings)
+        if len(formula.family.coefficients(columns)) > MAX_IN_ALL_EQUATIONS:
+            raise Mistake(
+                f"with {len(formula.outcomes)} categories the model has more than {MAX_IN_ALL_EQUATIONS:,} "
+                "parameters. Drop terms, or merge levels or categories."
+            )
         return replace(formula, terms=terms, regressors=columns[1:] if formula.strata else columns)
 
     def rows(self, formula: Formula) -> Rows:

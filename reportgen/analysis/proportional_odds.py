@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations, combinations_with_replacement, pairwise
 
@@ -18,6 +19,7 @@ from reportgen.arrays import Array
 from reportgen.engine.basis import triangle
 from reportgen.engine.binomial import Binomial
 from reportgen.engine.blocks import Block, view
+from reportgen.engine.design import MAX_IN_ALL_EQUATIONS
 from reportgen.engine.failures import ConvergenceError
 from reportgen.engine.fit import Fit, fit_rows
 from reportgen.engine.method import Method
@@ -41,10 +43,11 @@ def check_proportional_odds(
     variables: ModelVariables, effects: Mapping[str, Effect]
 ) -> tuple[ProportionalOdds, Separate]:
     """Also returns each contrast of the effects, from each cut's own logit."""
-    model = variables.model
-    try:
-        logits = _separate_logits(model)
-    except ConvergenceError:
+    model, logits = variables.model, None
+    if len(model.formula.regressors) * (len(model.formula.outcomes) - 1) <= MAX_IN_ALL_EQUATIONS:
+        with suppress(ConvergenceError):
+            logits = _separate_logits(model)
+    if logits is None:
         return ProportionalOdds(
             **vars(NO_TEST), verdict="not assessed", departure=math.nan, terms={}, unequal=(), unbounded=()
         ), {}

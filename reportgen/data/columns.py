@@ -38,7 +38,7 @@ def check_mentions(draft: Draft, source: Source, problems: Problems) -> None:
             columns = [*source.header, *visible]
             unknown = []
             for name in mention.expression.names:
-                if name in visible or name == EVERYTHING:
+                if name in visible or (name == EVERYTHING and mention.is_terms):
                     continue
                 column = match_column(name, source.header)
                 if column is None or column in visible:

@@ -15,6 +15,7 @@ from reportgen.errors import Mistake
 from reportgen.language.terms import Term, Terms, term_name
 
 MAX_PARAMETERS = 2000
+MAX_IN_ALL_EQUATIONS = 5000
 INTERCEPT = "(Intercept)"
 
 

@@ -1,7 +1,7 @@
 """Text to a tree. Expressions and model terms share this grammar, with R's precedence."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
 
@@ -116,12 +116,22 @@ def parse_formula(text: str) -> tuple[str, str]:
 
 def walk(node: Node) -> Iterator[Node]:
     yield node
-    if isinstance(node, Call):
-        for argument in node.arguments:
-            yield from walk(argument)
-    elif isinstance(node, Chain):
-        for operand in (node.first, *(operand for _, operand in node.rest)):
-            yield from walk(operand)
+    for part in _parts(node):
+        yield from walk(part)
+
+
+def extent(node: Node, defined: Mapping[str, tuple[int, int]]) -> tuple[int, int]:
+    """The depth and the number of nodes, if each defined name stood for a tree of that extent."""
+    inner = [extent(part, defined) for part in _parts(node)]
+    if isinstance(node, Name) and node.text in defined:
+        inner = [defined[node.text]]
+    return 1 + max((depth for depth, _ in inner), default=0), 1 + sum(size for _, size in inner)
+
+
+def _parts(node: Node) -> tuple[Node, ...]:
+    if isinstance(node, Chain):
+        return node.first, *(operand for _, operand in node.rest)
+    return node.arguments if isinstance(node, Call) else ()
 
 
 def names_in(node: Node) -> tuple[str, ...]:

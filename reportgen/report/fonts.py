@@ -8,7 +8,7 @@ import typst
 
 PLACEHOLDER = "\N{WHITE SQUARE}"
 # Typst's own fonts have all of Latin-1, and what our sentences use. Only other characters need a trial.
-_ALWAYS = frozenset([*map(chr, range(256)), *"−–’‘“”…•χ≤≥≠∞"])
+ALWAYS_SET = frozenset([*map(chr, range(256)), *"−–’‘“”…•χ≤≥≠∞"])
 
 
 class Fonts:
@@ -16,13 +16,13 @@ class Fonts:
 
     def __init__(self, folder: Path | None) -> None:
         self.book = typst.Fonts(include_system_fonts=False, font_paths=[folder] if folder else [])
-        self._can_set = cache(self._trial)
+        self.can_set = cache(self._trial)
 
     def lacking(self, text: str) -> str:
-        unusual = sorted(set(text) - _ALWAYS)
-        if not unusual or self._can_set(" ".join(unusual)):
+        unusual = sorted(set(text) - ALWAYS_SET)
+        if not unusual or self.can_set(" ".join(unusual)):
             return ""
-        return "".join(character for character in unusual if not self._can_set(character))
+        return "".join(character for character in unusual if not self.can_set(character))
 
     def _trial(self, text: str) -> bool:
         """Only an archival PDF makes Typst admit that it has no glyph."""

@@ -96,15 +96,13 @@ def read_document(file: Path) -> Document:
     try:
         with file.open("rb") as stream:
             raw = stream.read(MAX_BYTES + 1)
-        if len(raw) > MAX_BYTES:
-            raise _refusal(
-                document, None, f"a spec may hold at most {MAX_BYTES:,} bytes. Is this the data file?"
-            )
-        # YAML takes a no-break space, as pasted from a web page, for part of a word.
-        text = raw.decode(encoding_of(raw)).replace("\N{NO-BREAK SPACE}", " ")
-        root = yaml.compose(text, Loader=_Loader)
     except OSError as error:
         raise _refusal(document, None, f"cannot read the spec: {error.strerror}.") from None
+    if len(raw) > MAX_BYTES:
+        raise _refusal(document, None, f"a spec may hold at most {MAX_BYTES:,} bytes. Is this the data file?")
+    try:
+        # YAML takes a no-break space, as pasted from a web page, for part of a word.
+        root = yaml.compose(raw.decode(encoding_of(raw)).replace("\N{NO-BREAK SPACE}", " "), Loader=_Loader)
     except RecursionError:
         raise _refusal(document, None, f"the spec is nested more than {MAX_DEPTH} deep.") from None
     except yaml.MarkedYAMLError as error:

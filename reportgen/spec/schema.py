@@ -2,10 +2,12 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from reportgen.errors import Mistake
+from reportgen.language.expressions import Expression
 from reportgen.language.placeholders import AuthorText
+from reportgen.language.syntax import MAX_TOKENS, extent
 from reportgen.spec import fields
 from reportgen.spec.fields import (
     ColumnName,
@@ -23,7 +25,7 @@ from reportgen.spec.section import Section
 
 Format = Literal["html", "pdf", "json"]
 MAX_MODELS = MAX_NAMED = 200
-MAX_DERIVED = 1000
+MAX_DERIVED, MAX_DERIVED_DEPTH = 1000, 100
 MAX_RESAMPLES = 100_000
 
 
@@ -38,6 +40,20 @@ class DataSpec(Subjects, FileSpec):
     id: ColumnName | None = None
     missing: fields.MissingCodes = {}
     dates: DateForms = {}
+
+    @field_validator("derive")
+    @classmethod
+    def _can_be_traced(cls, derive: dict[str, Expression]) -> dict[str, Expression]:
+        """Predictions and effects follow a derived column back to the data's own."""
+        extents: dict[str, tuple[int, int]] = {}
+        for name, expression in derive.items():
+            extents[name] = depth, size = extent(expression.tree, extents)
+            if depth > MAX_DERIVED_DEPTH or size > MAX_TOKENS:
+                raise Mistake(
+                    f'written out in full, "{name}" is nested more than {MAX_DERIVED_DEPTH} '
+                    f"deep or has more than {MAX_TOKENS:,} parts. Derive it in fewer steps."
+                )
+        return derive
 
 
 class VariableSpec(Section):

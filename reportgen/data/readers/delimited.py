@@ -212,8 +212,8 @@ class TextFile(DataFile):
                 return
         raise self.error(
             None,
-            f"this is not all text in {self.options.encoding or 'one of UTF-8, UTF-16 and Windows-1252'}. Set "
-            'data.encoding, as in "encoding: shift_jis"; or, if it is no text file, correct its extension.',
+            f"this is not all text in {self.options.encoding or 'one of UTF-8, UTF-16 and Windows-1252'}. "
+            'Set data.encoding, as in "encoding: shift_jis"; or, if it is no text, correct its extension.',
         )
 
     def _first_beyond_ascii(self) -> bytes:
@@ -225,17 +225,16 @@ class TextFile(DataFile):
         return bytes(self.content[start : plain.end() // 2 * 2 if plain else None])
 
     def _unpacked(self) -> memoryview:
-        most, unpacked = max(MAX_UNPACKED_BYTES, MAX_PACKING * len(self.content)), bytearray()
+        packed, unpacked = pa.BufferReader(self.content), bytearray()
         try:
-            with gzip.open(self.path) as packed:
-                while (piece := packed.read(2**22)) and len(unpacked) <= most:
+            with gzip.open(packed) as stream:
+                while piece := stream.read(2**22):
                     unpacked += piece
+                    if len(unpacked) > max(MAX_UNPACKED_BYTES, MAX_PACKING * packed.tell()):
+                        message = f"it unpacks to more than {MAX_PACKING} times its size. Unpack it first."
+                        raise self.error(None, message)
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise self.error(None, f"cannot be unpacked ({error}). Save or download it again.") from None
-        if len(unpacked) > most:
-            raise self.error(
-                None, f"it unpacks to more than {most:,} bytes. If that is right, unpack it first."
-            )
         return memoryview(unpacked)
 
 

@@ -62,11 +62,10 @@ class StatisticalFile(DataFile):
         found = next((catalog for catalog in catalogs if catalog.is_file()), None)
         if not found or self.suffix not in (".sas7bdat", ".xpt"):
             return {}
-        formats = self._call(pyreadstat.read_sas7bcat, found)[1].value_labels
+        _, catalog = self._call(pyreadstat.read_sas7bcat, found)
+        formats = {_format_name(name): labels for name, labels in catalog.value_labels.items()}
         named = self.about.original_variable_types
-        return {
-            name: formats.get((named[name] or "").upper().rstrip(".0123456789"), {}) for name in self.names
-        }
+        return {name: formats.get(_format_name(named[name] or ""), {}) for name in self.names}
 
     def _call(self, reader: Callable[..., Any], path: object, **options: object) -> Any:
         try:
@@ -78,6 +77,11 @@ class StatisticalFile(DataFile):
                 else "Save it again"
             )
             raise self.error(None, f"cannot be read as a {self.suffix} file ({error}). {hint}.") from None
+
+
+def _format_name(written: str) -> str:
+    """Without its width: SEXF8. is SEXF."""
+    return written.upper().rstrip(".0123456789")
 
 
 def _level(value: object) -> str:
