@@ -56,7 +56,7 @@ PAST_LIMITS = {
         terms("spline(x, 20) * spline(x + 1, 20) * g")
         .replace("event: y == 1", "nominal: k")
         .replace("data.csv", "{file: data.csv, derive: {k: floor(x / 2)}}"),
-        "more than 2,000 parameters",
+        "more than 5,000 parameters",
     ),
     "faults": (SPEC + "".join(f"key{k}: 1\n" for k in range(5000)), "and more"),
     "unpacking": (SPEC.replace("data.csv", "data.csv.gz"), "unpacks to more than"),
