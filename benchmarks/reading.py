@@ -10,7 +10,7 @@ from harness import simulate, timed
 
 from reportgen.data.opening import open_source
 from reportgen.data.reading import read_table
-from reportgen.data.stray_rows import refuse_totals
+from reportgen.data.totals import refuse_totals
 from reportgen.spec.document import document_from_mapping
 from reportgen.spec.validation import validate
 
@@ -33,7 +33,7 @@ def ours(file, names):
     document = document_from_mapping({"data": file, "response": names[0], "models": models})
     spec, source = open_source(validate(document), None)
     table = read_table(spec, document, source, [*spec.response.expressions, spec.models["main"].terms])
-    refuse_totals(table, excluded=np.zeros(len(table), bool))
+    refuse_totals(table, excluded=np.zeros(len(table), bool), listed=())
     return table
 
 

@@ -123,7 +123,7 @@ def test_a_bad_spec_is_refused_and_nothing_is_touched(command, stored, spec, wor
         (DATA + '5,a,"1\n6,b,0\n', "data.csv:42: a quote"),
         (DATA.replace("x,g,y", "x,x,y"), '2 columns are called "x"'),
         ("x,g,y,note\n" + '1,a,0,"said\n2,b,1,\n3,a,0,5" tall\n4,b,1,\n', "data.csv:2: a quote"),
-        (DATA + "820,Total,13\n", "data.csv:42: this row is the sum"),
+        (DATA + "820,Total,13\n", "data.csv:42: g: this row is the sum"),
         (DATA + ".,a,1\n" * 50 + "<5,a,1\n", '"<5" is not a plain number'),
         ("x,g,y\n", "no rows"),
         ("", "empty"),

@@ -118,12 +118,39 @@ def test_each_formats_own_dates(tmp_path, suffix, write):
     assert results["sample"]["mean"] == approx(sum(DAYS[1:]) / 4 + 0.5)
 
 
+@pytest.mark.parametrize(
+    ("suffix", "display", "origin", "per_day"),
+    [
+        ("dta", "%tdDD/NN/CCYY", date(1960, 1, 1), 1),
+        ("dta", "%tcDDmonCCYY_HH:MM", date(1960, 1, 1), 86_400_000),
+        ("sav", "MOYR8", date(1582, 10, 14), 86_400),
+        ("xpt", "WORDDATE18.", date(1960, 1, 1), 1),
+        ("xpt", "NLDATM19.", date(1960, 1, 1), 86_400),
+    ],
+)
+def test_any_display_format_of_a_date_marks_one(tmp_path, suffix, display, origin, per_day):
+    write = {"dta": pyreadstat.write_dta, "sav": pyreadstat.write_sav, "xpt": pyreadstat.write_xport}[suffix]
+    stored = FRAME.map(lambda day: float((day - origin).days * per_day))
+    write(stored, file := tmp_path / f"a.{suffix}", variable_format=dict.fromkeys(FRAME, display))
+    data = {"file": file, "where": 'start >= "2024-01-02" and start <= "2024-03-01"'}
+    results = study(None, "1", data=data, response={"numeric": "end - start"}).results
+    assert results["sample"]["mean"] == approx(sum(DAYS[1:4]) / 3)
+
+
+def test_a_named_zone_keeps_its_own_calendar():
+    frame = pd.DataFrame(
+        {"day": pd.to_datetime(["2020-01-01", "2021-01-01", "2021-06-01"]).tz_localize("Europe/Berlin")}
+    )
+    assert study(frame, "1", response={"numeric": "year(day)"}).results["sample"]["mean"] == approx(6062 / 3)
+
+
 def test_a_date_is_a_predictor_only_as_a_category():
     frame = pd.DataFrame({"day": pd.to_datetime(STARTS[:2] * 4), "y": [0, 0, 1, 1, 1, 0, 0, 1]})
     with pytest.raises(InputError, match='"day" holds dates'):
         study(frame, "day")
     results = study(frame, "day", variables={"day": {"type": "categorical"}}).results
     assert list(results["models"]["main"]["coefficients"])[1] == "day[2024-01-02]"
+    assert "factor(day)[2024-01-02]" in study(frame, "factor(day)").results["models"]["main"]["coefficients"]
 
 
 @given(st.datetimes(datetime(1000, 1, 1)), st.sampled_from(["%d/%m/%Y %I:%M:%S %p", "%d%b%Y:%H:%M:%S"]))

@@ -58,6 +58,7 @@ def grouped(mark):
 
 CLEAN = saved()
 HEADER, _, BODY = CLEAN.partition("\n")
+MEANS = f"{TABLE.y.mean():.2f},{TABLE.durée.mean():.2f},{TABLE.income.mean():.0f}"
 SUMS = f"{TABLE.y.sum()},{TABLE.durée.sum():.2f},{TABLE.income.sum()}"
 
 
@@ -116,6 +117,7 @@ SAME = {
     "rows skipped above": (f"{HEADER}\n1,2,3,4,5\n{CLEAN}", {"skip_rows": 2}),
     "rows skipped by line": (inserted(2, "ill,s,€,kind,\n") + "Source: a farm\n", {"skip_rows": [2, 43]}),
     "a line break in a note": (edited(3, note="first, then\nsecond"), {}),
+    "commas after a line break": (edited(3, note="seen twice\nfever, cough, rash, chills, pain"), {}),
     "inches in a note": (CLEAN.replace("seen", '5" tall', 3), {}),
 }
 
@@ -158,6 +160,14 @@ REFUSED = {
     "totals": (CLEAN + f"{SUMS},,\n", ":42: this row is the sum of those above"),
     "totals above a note": (CLEAN + f"{SUMS},bœuf,\n,,,,checked\n", ":42: this row is the sum"),
     "totals of one column": (CLEAN + f"{TABLE.y.sum()},4.5,900,bœuf,Total\n", ':42: .* says "Total"'),
+    "a rounded total": (CLEAN + f"1,{TABLE.durée.sum() + 0.1:.1f},900,bœuf,Total\n", ':42: .* says "Total"'),
+    "totals and averages": (CLEAN + f"{SUMS},bœuf,Total\n{MEANS},bœuf,Average\n", ':42: .* says "Total"'),
+    "averages": (CLEAN + f"{MEANS},bœuf,Mean\n", ":42: this row is the mean"),
+    "a shifted row with an empty last cell": (
+        saved(TABLE.assign(note="")) + "1,2,5,900,bœuf,\n",
+        ":42: the header has 5 cells, but this row has 6",
+    ),
+    "hexadecimal": (edited(5, income="0x10"), ':7: income: "0x10"'),
     "totals first": (inserted(2, f"{SUMS},bœuf,All farms\n"), ':2: .* says "All farms"'),
     "Japanese bytes": (CLEAN.encode("cp1252") + "1,2,3,、,\n".encode("shift_jis"), "data.encoding"),
     "UTF-16 with no mark": (CLEAN.encode("utf-16-le"), "data.encoding"),
@@ -174,6 +184,53 @@ def test_dirt_is_refused_with_its_line_and_value(analyse, kind):
 def test_totals_are_found_where_the_study_uses_none_of_their_sums(analyse):
     with pytest.raises(InputError, match='says "Total"'):
         analyse(CLEAN + f",,{TABLE.income.sum()},Total,\n", "meat")
+
+
+def test_margins_are_found_wherever_they_stand(analyse):
+    content = "g,sex,y,n\na,f,3,9\na,m,4,8\na,Sum,7,17\nb,f,1,6\nb,m,5,7\nb,Sum,6,13\n"
+    with pytest.raises(InputError, match=':4: sex: this row is the sum of others, and says "Sum"'):
+        analyse(content, "g + sex", spec={"response": {"events": "y", "trials": "n"}})
+
+
+def test_a_total_with_no_label_is_found_in_the_only_numeric_column(analyse):
+    with pytest.raises(InputError, match=":5: this row is the sum"):
+        analyse("site,y\nA,3\nB,5\nC,4\n,12\n", "1", spec={"response": {"count": "y"}})
+
+
+@pytest.mark.parametrize(
+    ("rows", "variables"),
+    [
+        ("ALL,12,50\nAML,8,30\nCML,4,25\n", {}),
+        ("Poor,2,50\nGood,8,30\nAverage,9,25\n", {}),
+        ("None,2,30\nPartial,8,25\nTotal,9,50\n", {"g": {"levels": ["None", "Partial", "Total"]}}),
+    ],
+)
+def test_real_rows_with_such_names_are_kept(analyse, rows, variables):
+    spec = {"response": {"events": "y", "trials": "n"}, "variables": variables}
+    assert analyse(f"g,y,n\n{rows}", "g", spec=spec)["sample"]["n"] == 105
+
+
+@pytest.mark.parametrize("code", ["98-99", "98:99", "97 thru 99", "c(98,99)", "98,99", ">= 98", "Bœuf"])
+def test_a_missing_code_that_misses_its_values_is_refused(analyse, code):
+    with pytest.raises(InputError, match=f'the missing code "{re.escape(code)}" does not match "(99|bœuf)"'):
+        analyse(edited(5, durée="99"), missing=[code])
+
+
+def test_an_expression_may_step_around_text_among_numbers(analyse):
+    content = edited(5, durée="<5")
+    derive = {"durée": f'if_else(durée == "<5", {TABLE.durée[5]}, durée)'}
+    assert estimates(analyse(content, derive=derive)) == approx(EXPECTED)
+    kept = analyse(content, where='durée != "<5" and durée > 1')["sample"]["n"]
+    assert kept == (TABLE.durée.drop(5) > 1).sum()
+    with pytest.raises(InputError, match=":7: "):
+        analyse(content, where='durée > 1 and durée != "?"')
+
+
+@pytest.mark.parametrize(("separator", "code"), [("\t", "a"), (";", "250.01")])
+def test_thousands_points_never_pass_beside_decimal_commas(analyse, separator, code):
+    rows = [["y", "x", "w", "code"], ["0", "830", "27,8", code], ["1", "1.250", "30,1", code]]
+    with pytest.raises(InputError, match='"thousands: point"'):
+        analyse("\n".join(map(separator.join, rows)), "x")
 
 
 def test_a_filter_may_remove_the_totals(analyse):

@@ -98,6 +98,35 @@ def test_an_event_is_named_by_its_label_but_never_written_so(read):
         slopes("trial.sav", where='y != "0-4 days"')
 
 
+def test_labels_hold_for_a_bare_event_a_factor_and_the_rows_that_a_filter_keeps(read):
+    frame = pd.concat([TRIAL, TRIAL[:2].assign(arm=9.0)])
+    labels = {"y": {0: "Dead", 1: "Alive"}, **ARMS}
+    pyreadstat.write_sav(frame, "trial.sav", column_labels={"y": "Mortality"}, variable_value_labels=labels)
+    assert slopes("trial.sav", where="arm != 9")["arm[2]"] == approx(EXPECTED[0])
+    page = read(study(None, "factor(arm)", data="trial.sav"))
+    assert all(words in page for words in ("“Mortality = Alive”", "placebo", "drug"))
+
+
+@pytest.mark.parametrize(
+    "written",
+    [{"missing": {"arm": "Drug"}}, {"spec": {"variables": {"arm": {"levels": ["drug", "placebo"]}}}}],
+)
+def test_a_label_is_no_missing_code_and_no_level(written):
+    pyreadstat.write_dta(TRIAL, "trial.dta", variable_value_labels=ARMS)
+    with pytest.raises(InputError, match=r"is a label of arm\. .* write 2"):
+        slopes("trial.dta", **written)
+
+
+def test_a_parquet_factor_of_numbers_stays_categorical():
+    TRIAL.assign(arm=pd.Categorical(TRIAL.arm.astype(int).astype(str))).to_parquet("trial.parquet")
+    assert slopes("trial.parquet")["arm[2]"] == approx(EXPECTED[0])
+
+
+def test_an_unused_column_may_hold_anything():
+    frame = TRIAL.assign(raw=b"\xff").sort_values("age")
+    assert study(frame, "age").results["sample"]["n"] == 11
+
+
 def test_spss_missing_codes_hold_and_their_labels_make_no_categories():
     extra = pd.DataFrame({"arm": [9.0, 1, 1], "age": [50, 98, 50], "y": 1.0, "site": ["a", "a", "??"]})
     pyreadstat.write_sav(
@@ -116,12 +145,14 @@ def test_statas_lettered_missing_values_are_missing():
     assert list(slopes("trial.dta").values()) == approx(EXPECTED)
 
 
-@pytest.mark.parametrize("suffix", ["dta", "parquet"])
+@pytest.mark.parametrize("suffix", ["dta", "parquet", ""])
 def test_single_precision_compares_as_it_was_typed(suffix):
     frame = TRIAL.assign(dose=np.float32([0.1] * 8 + [0.3] * 4))
     frame.to_stata("trial.dta") if suffix == "dta" else frame.to_parquet("trial.parquet")
     assert (
-        study(None, "arm", data={"file": f"trial.{suffix}", "where": "dose <= 0.1"}).results["sample"]["n"]
+        study(
+            None if suffix else frame, "arm", data={"file": f"trial.{suffix}", "where": "dose <= 0.1"}
+        ).results["sample"]["n"]
         == 8
     )
 
@@ -165,7 +196,7 @@ def test_the_table_is_found_below_a_title_on_the_sheet_that_has_the_columns():
 
 def test_two_sheets_with_the_columns_need_a_choice():
     file = workbook(raw=ROWS[:9], clean=ROWS)
-    with pytest.raises(InputError, match=r'"raw", "clean" each have .* "sheet: raw"'):
+    with pytest.raises(InputError, match=r'"raw", "clean" each have .* "sheet: clean"'):
         slopes(file)
     with pytest.raises(InputError, match='Did you mean "clean"'):
         slopes(file, sheet="claen")

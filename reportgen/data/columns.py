@@ -92,7 +92,7 @@ def _hint(name: str, mention: Mention, columns: list[str]) -> str:
         if name in column and column in text and quote_name(column) not in text:
             return f"For the column of that name, write {quote_name(column)}."
     if len(columns) == 1 and name in columns[0] and len(columns[0]) > 2 * len(name):
-        return f'Its header is the single cell "{columns[0]}". Set data.separator, as in "separator: space".'
+        return f'Its header is one cell, "{columns[0][:80]}". Set data.separator, as in "separator: space".'
     hint = suggest(name, columns, "columns")
     compared = any(f"{operator}{name}" in text.replace(" ", "") for operator in "=[,")
     return f'If it is a value, put it in quotes: "{name}". {hint}' if compared else hint

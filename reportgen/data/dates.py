@@ -58,7 +58,8 @@ def parse_dates(texts: Sequence[str], form: DateForm) -> Array:
             raise BadCell(
                 position,
                 f'"{texts[position]}" has no century. Save the years in full, or give the order and century '
-                'under data, as in "dates: dd/mm/20yy" or, by column, "dates: {born: mm/dd/19yy}".',
+                'under data, as in "dates: dd/mm/20yy" or, by column, "dates: {born: mm/dd/19yy}". '
+                "If these are codes, declare the column categorical.",
             )
     for days, missed in zip(readings, misses, strict=True):
         if not missed and (differs := days != readings[best]).any():

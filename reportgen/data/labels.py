@@ -1,18 +1,20 @@
 """Taking over the labels that a file has for its columns and their values. The spec's own come first."""
 
+import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from reportgen.data.columns import match_column
-from reportgen.data.reading import reading_of
-from reportgen.data.source import Labels, Source
+from reportgen.data.reading import meets_where, read_table
+from reportgen.data.source import Source
 from reportgen.errors import Problems
-from reportgen.language.terms import EVERYTHING
-from reportgen.language.values import find_level
+from reportgen.language.expressions import name_alone
+from reportgen.language.terms import EVERYTHING, expand_terms
+from reportgen.language.values import as_number, find_level
 from reportgen.spec.fields import MAX_LABEL
-from reportgen.spec.schema import Spec, VariableSpec
+from reportgen.spec.schema import Spec
 from reportgen.spec.validation import Draft
-from reportgen.text import as_value, shortened
+from reportgen.text import as_value, folded, shortened
 
 
 def with_labels(spec: Spec, draft: Draft, source: Source) -> Spec:
@@ -22,7 +24,11 @@ def with_labels(spec: Spec, draft: Draft, source: Source) -> Spec:
     everything = source.header if EVERYTHING in names else []
     matched = {name: match_column(name, source.header) for name in [*names, *everything]}
     columns = {name: column for name, column in matched.items() if column and name not in spec.data.derive}
-    _refuse_labels_for_values(draft, {name: source.labels[column] for name, column in columns.items()})
+    labelled = {name: labels for name, column in columns.items() if (labels := source.labels[column].values)}
+    _refuse_labels_for_values(spec, draft, labelled)
+    table = read_table(spec, draft.document, source, list(map(name_alone, labelled)))
+    table = table.keeping(meets_where(spec, draft.document, table) == 1)
+    factors = _only_as_factors(spec, [*source.header, *spec.data.derive])
     titles = {column: _tidy(source.labels[column].variable or "") for column in columns.values()}
     uses = Counter(titles.values())
 
@@ -31,42 +37,55 @@ def with_labels(spec: Spec, draft: Draft, source: Source) -> Spec:
         given, title = spec.variable(name), titles[column]
         # Stata cuts a label at 80 characters, which can leave two columns with the same.
         changes: dict[str, object] = {"label": given.label or (title if title and uses[title] == 1 else None)}
-        if (labels := source.labels[column].values) and not (
-            given.type == "numeric" or given.scores or given.per
-        ):
-            held = source.read({column: reading_of(spec, name, keep_spelling=True)})[0][column]
-            changes["levels"] = _levels(given, held.with_levels().used().levels or (), labels)
+        if name in labelled and not (given.type == "numeric" or given.scores or given.per):
+            held = table.columns[name].with_levels().used().levels or ()
+            # Labels on only some values, such as "99 refused", leave a measurement what it is.
+            if held and (given.is_categorical or name in factors or labelled[name].keys() >= set(held)):
+                changes["levels"] = _levels(given.levels or {level: level for level in held}, labelled[name])
         variables[name] = given.model_copy(update=changes)
     return spec.model_copy(update={"variables": variables})
 
 
-def _levels(given: VariableSpec, held: tuple[str, ...], labels: Mapping[str, str]) -> dict[str, str] | None:
-    """Labels on only some values, such as "99 refused", leave a measurement what it is."""
-    values = list(labels)
-    if not (given.is_categorical or (held and set(held) <= set(values))):
-        return None
-    uses = Counter(labels.values())
+def _only_as_factors(spec: Spec, header: Sequence[str]) -> set[str]:
+    terms = [expand_terms(model.terms, header) for model in spec.models.values()]
+    predictors = [predictor for one in terms for predictor in one.predictors.values()]
+    factors = set(spec.response.columns[:1] if spec.response.category_column else ())
+    factors.update(*(predictor.factor_names() for predictor in predictors))
+    return factors - {predictor.text for predictor in predictors}
+
+
+def _levels(listed: Mapping[str, str], labels: Mapping[str, str]) -> dict[str, str]:
+    values, uses = list(labels), Counter(labels.values())
 
     def label_of(level: str) -> str:
         position = find_level(level, values)
         label = "" if position is None else labels[values[position]]
         return _tidy(f"{label} ({level})" if uses[label] > 1 else label) or level
 
-    listed = given.levels or {level: level for level in held}
     return {level: label_of(level) if own == level else own for level, own in listed.items()}
 
 
-def _refuse_labels_for_values(draft: Draft, labelled: Mapping[str, Labels]) -> None:
+def _refuse_labels_for_values(spec: Spec, draft: Draft, labelled: Mapping[str, Mapping[str, str]]) -> None:
+    written = [(one.path, *pair) for one in draft.mentions for pair in one.expression.compared_texts()]
+    for name in labelled:
+        written += [(("data", "missing", name), name, code) for code in spec.missing_codes(name) or ()]
+        key = (
+            ("response",)
+            if name == spec.response.category_column and spec.response.order
+            else ("variables", name)
+        )
+        written += [
+            (key, name, level) for level in spec.listed_levels(name) or spec.variable(name).scores or ()
+        ]
     problems = Problems()
-    for mention in draft.mentions:
-        for name, text in mention.expression.compared_texts():
-            labels = labelled.get(name, Labels()).values
-            meant = [value for value, label in labels.items() if as_value(label) == text]
-            if meant and text not in labels:
-                message = (
-                    f'"{text}" is a label of {name}. A level goes by its value in the data: write {meant[0]}.'
-                )
-                problems.add(draft.document.place(*mention.path), message)
+    for path, name, text in written:
+        labels = labelled.get(name, {})
+        meant = [value for value, label in labels.items() if folded(label) == folded(text)]
+        if meant and text not in labels and math.isnan(as_number(text)):
+            message = (
+                f'"{text}" is a label of {name}. A level goes by its value in the data: write {meant[0]}.'
+            )
+            problems.add(draft.document.place(*path), message)
     problems.raise_if_any()
 
 

@@ -9,14 +9,14 @@ import numpy as np
 from reportgen.arrays import Array, Mask
 from reportgen.data.groups import find_subsets, number_groups, refuse_counted_sets
 from reportgen.data.patterns import collapse, repeats_often
-from reportgen.data.reading import read_table
+from reportgen.data.reading import meets_where, read_table
 from reportgen.data.response import pooled_values, read_response, settle_outcome
 from reportgen.data.sample import Cells, Counts, Dropped, Sample, set_column
 from reportgen.data.source import Source
-from reportgen.data.stray_rows import refuse_totals
 from reportgen.data.table import MAX_MAGNITUDE, Table
+from reportgen.data.totals import refuse_totals
 from reportgen.data.variables import Predictor, fix_variables, with_predictors
-from reportgen.errors import InputError, Mistake, Problem, Problems, located
+from reportgen.errors import InputError, Mistake, Problem, Problems
 from reportgen.language.expressions import Expression, name_alone
 from reportgen.language.syntax import Call
 from reportgen.language.terms import Terms, expand_terms, parse_terms
@@ -48,8 +48,8 @@ def load_sample(spec: Spec, document: Document, source: Source, exact_cells: boo
     read = read_table(spec, document, source, [*spec.response.expressions, *expressions, *conditions])
 
     problems = Problems()
-    meets = _meets_where(spec, document, read)
-    refuse_totals(read, excluded=meets == 0)
+    meets = meets_where(spec, document, read)
+    refuse_totals(read, meets == 0, spec.all_listed_levels)
     entered, undecided = read.keeping(meets == 1), int(np.isnan(meets).sum())
     response = read_response(spec, document, entered, problems)
     table = with_predictors(spec, document, entered, predictors, problems)
@@ -156,16 +156,6 @@ def _with_factors(terms: Terms, sets: Collection[str]) -> Terms:
 def _offset(expression: Expression) -> Expression:
     """As a predictor. The sign makes a number of a condition, and refuses text."""
     return Expression(f"offset({''.join(expression.text.split())})", Call("+", (expression.tree,)))
-
-
-def _meets_where(spec: Spec, document: Document, table: Table) -> Array:
-    """1 or 0 for each row, or NaN where a missing value leaves the condition undecided."""
-    if not spec.data.where:
-        return np.broadcast_to(1.0, len(table))
-    with located(document.place("data", "where")):
-        truth = table.evaluate(spec.data.where).truth()
-        table.refuse_undefined(spec.data.where.text, np.isinf(truth))
-    return truth
 
 
 def _complete_rows(

@@ -1,9 +1,10 @@
 """How a file writes its numbers: the decimal mark, and any between thousands."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from reportgen.data.source import BadCell
 from reportgen.errors import Mistake
@@ -48,22 +49,31 @@ class Notation:
         return re.compile(rf"[-+]?(?:{grouped}[0-9]*){fraction}")
 
 
-def settle_decimal(used: Mapping[str, Sequence[str]], others: Iterable[Sequence[str]]) -> str:
-    """Of a file with semicolons, from some rows of each column. Those in use speak first."""
-    for columns in (used.values(), others):
-        marks = [mark for column in columns for mark in _proofs(column)]
-        if marks:
-            return max(",.", key=marks.count)
+def settle_decimal(used: Mapping[str, Sequence[str]], every: Sequence[Sequence[str]], usual: str) -> str:
+    """From some rows of each column; those in use speak first. Where a point is usual, "1,2" may be a list of
+    answers, so a comma is never chosen."""
+    if usual == "." and "." in _proofs(used.values()):
+        return usual
+    if usual == "," and (marks := list(_proofs(used.values()))):
+        return max(",.", key=marks.count)
     for name, column in used.items():
-        doubtful = next((text for text in column if _decimal_mark(text)), "")
-        # A decimal comma is usual here, but a format with three decimals would give them to every number.
-        if "." in doubtful or (doubtful and any(map(_WHOLE.fullmatch, column))):
-            mark = _NAMES["." if "." in doubtful else ","]
-            raise Mistake(
-                f'"{doubtful}" in the column "{name}" could be a decimal or have a mark between thousands. '
-                f'Add "decimal: {mark}" or "thousands: {mark}" under data.'
-            )
-    return ","
+        doubtful = next((text.strip() for text in column if _decimal_mark(text) in (".", usual)), "")
+        if not doubtful:
+            continue
+        proved, mark = set(_proofs(every)), _decimal_mark(doubtful)
+        # A format with three decimals would give them to every number.
+        is_mixed = mark == "," and any(map(_WHOLE.fullmatch, column))
+        if (
+            proved == {mark}
+            or (not proved and mark == usual and not is_mixed)
+            or (usual == "." and "." in proved)
+        ):
+            return mark
+        raise Mistake(
+            f'"{doubtful}" in the column "{name}" could be a decimal or have a mark between thousands. '
+            f'Add "decimal: {_NAMES[mark]}" or "thousands: {_NAMES[mark]}" under data.'
+        )
+    return "." if usual == "," and set(_proofs(every)) == {"."} else usual
 
 
 def advice(text: str, decimal: str = "") -> str:
@@ -79,11 +89,14 @@ def advice(text: str, decimal: str = "") -> str:
 
 def _decimal_mark(text: str) -> str:
     """The mark that could be the decimal one, if the text is such a number."""
-    found = _FRACTION.fullmatch(text)
+    found = _FRACTION.fullmatch(text.strip()) if "." in text or "," in text else None
     return found[1] if found and text.count(found[1]) == 1 else ""
 
 
-def _proofs(column: Sequence[str]) -> list[str]:
+def _proofs(columns: Iterable[Sequence[str]]) -> Iterator[str]:
     """The marks that cannot stand between thousands, as those of 27,8 and 0,777 cannot."""
-    marked = ((_decimal_mark(text), _GROUPED.fullmatch(text)) for text in column)
-    return [mark for mark, grouped in marked if mark and not (grouped and grouped[1] == mark)]
+    for text in chain.from_iterable(columns):
+        if (mark := _decimal_mark(text)) and not (
+            (grouped := _GROUPED.fullmatch(text.strip())) and grouped[1] == mark
+        ):
+            yield mark

@@ -1,15 +1,16 @@
 """Reading the columns that a study names, and deriving the rest."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 
+from reportgen.arrays import Array
 from reportgen.data.columns import match_column
-from reportgen.data.screening import refuse_odd_levels, refuse_stray_text
+from reportgen.data.headers import refuse_more_headers
+from reportgen.data.screening import refuse_idle_codes, refuse_odd_levels, refuse_stray_text
 from reportgen.data.source import Reading, Source
-from reportgen.data.stray_rows import refuse_more_headers
 from reportgen.data.table import Table, tidy
-from reportgen.errors import Problems
+from reportgen.errors import Problems, located
 from reportgen.language.expressions import Expression
 from reportgen.language.values import as_number
 from reportgen.parallel import parallel_map
@@ -19,7 +20,7 @@ from reportgen.spec.files import DateForm
 from reportgen.spec.schema import Spec
 
 
-def read_table(spec: Spec, document: Document, source: Source, expressions: Iterable[Expression]) -> Table:
+def read_table(spec: Spec, document: Document, source: Source, expressions: Sequence[Expression]) -> Table:
     """Only what these expressions and the data section name is read."""
     data = spec.data
     later = [*expressions, *filter(None, [data.where])]
@@ -35,12 +36,13 @@ def read_table(spec: Spec, document: Document, source: Source, expressions: Iter
 
     as_text = {name for expression in (*later, *data.derive.values()) for name in expression.spelled_names()}
     coded = {name for name, given in spec.variables.items() if given.is_categorical or given.scores}
+    coded.update(*(expression.factor_names() for expression in expressions))
     coded.update(labels, filter(None, [spec.response.category_column]))
     spelled = {
         column for name, column in matched.items() if name in as_text or name in coded or name == data.id
     }
     columns, size = source.read(
-        {column: reading_of(spec, name, column in spelled, name in coded) for name, column in matched.items()}
+        {column: _reading(spec, name, column in spelled, name in coded) for name, column in matched.items()}
     )
     tidied = parallel_map(tidy, [columns[column] for column in matched.values()])
     table = Table(source, dict(zip(matched, tidied, strict=True)), np.arange(size))
@@ -48,9 +50,10 @@ def read_table(spec: Spec, document: Document, source: Source, expressions: Iter
     problems = Problems()
     if not size:
         problems.add(document.place("data"), f"{source.name} has a header but no rows.")
-    refuse_more_headers(table, matched)
+    refuse_more_headers(table, matched, spec.all_listed_levels)
     for name, column in matched.items():
         with problems.at(document.place("data")):
+            refuse_idle_codes(table, name, spec.missing_codes(name) or (), spec.listed_levels(name))
             if column not in spelled:
                 refuse_stray_text(table, name)
             if name != data.id and not (spec.listed_levels(name) or spec.variable(name).scores):
@@ -65,9 +68,19 @@ def read_table(spec: Spec, document: Document, source: Source, expressions: Iter
     return table
 
 
-def reading_of(spec: Spec, name: str, keep_spelling: bool, is_code: bool = True) -> Reading:
+def meets_where(spec: Spec, document: Document, table: Table) -> Array:
+    """1 or 0 for each row, or NaN where a missing value leaves the condition undecided."""
+    if not spec.data.where:
+        return np.broadcast_to(1.0, len(table))
+    with located(document.place("data", "where")):
+        truth = table.evaluate(spec.data.where).truth()
+        table.refuse_undefined(spec.data.where.text, np.isinf(truth))
+    return truth
+
+
+def _reading(spec: Spec, name: str, keep_spelling: bool, is_code: bool) -> Reading:
     given = spec.variable(name)
-    codes = spec.data.missing.get(name, spec.data.missing.get(EVERY_COLUMN))
+    codes = spec.missing_codes(name)
     listed = list(spec.listed_levels(name) or given.scores or ())
     equal_values = len({as_number(level) for level in listed}) < len(listed)
     dates = spec.data.dates.get(name, spec.data.dates.get(EVERY_COLUMN, DateForm()))

@@ -3,12 +3,14 @@
 import math
 import re
 from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
 from reportgen.data.cells import MISSING_NUMBERS
 from reportgen.data.notation import advice
 from reportgen.data.table import Table
+from reportgen.data.totals import TOTAL
 from reportgen.errors import listing
 from reportgen.language.values import as_number
 from reportgen.text import folded
@@ -16,6 +18,13 @@ from reportgen.text import folded
 _DRESSED_NUMBER = re.compile(r"[-+(]?[$€£¥]? ?-?[0-9][0-9.,'’]*(?: [0-9]{3}[0-9.,]*)* ?[%€$)]?")
 _MEASURED = re.compile(r"(?:[<>≤≥~] ?|[A-Z]{3} (?=.*[.,]))?[-+]?[0-9][0-9.,:]* ?(\D*|\D+[23])")
 _SHEET_ERROR = re.compile(r"#(DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!)|#{4,}")
+_RANGES: dict[str, Callable[..., tuple[float, ...]]] = {
+    r"(?:c?\()?N ?(?:[-–:/,]|thru|to) ?(?:.*[ ,])??N\)?": lambda *ends: ends,
+    r"c\(N\)?": lambda only: (only,),
+    r"(?:>=|≥|> ) ?N": lambda least: (least, math.inf),
+    r"(?:<=|≤|< ) ?N": lambda most: (-math.inf, most),
+    r"<0": lambda: (-math.inf, -1e-300),
+}
 MOST_NUMERIC_LEVELS = 10
 
 
@@ -39,6 +48,7 @@ def refuse_stray_text(table: Table, name: str) -> None:
                 f'"{column.shown(row)}" is not a plain number, though the column looks numeric. '
                 + (
                     advice(column.shown(row))
+                    or (TOTAL.fullmatch(folded(column.shown(row))) and "List its line under data.skip_rows.")
                     or "Correct it, list it under data.missing, "
                     f"or declare {name}: {{type: categorical}} under variables."
                 )
@@ -76,3 +86,30 @@ def refuse_odd_levels(table: Table, name: str) -> None:
                 "Spell them alike or, if they really differ, list the levels under variables."
             ),
         )
+
+
+def refuse_idle_codes(table: Table, name: str, codes: Sequence[str], listed: Collection[str]) -> None:
+    """A missing code that was plainly meant for values that it does not match."""
+    column = table.columns[name]
+    for code in codes:
+        if column.kind == "number" and (span := _span(table.source.plain(code))):
+            meant = (span[0] <= column.numbers()) & (column.numbers() <= span[1])
+            remedy = "A code is one value: list each, as in [98, 99], or leave a range out with data.where."
+        elif column.is_textual:
+            levels = column.levels or ()
+            meant = column.look_up([folded(one) == folded(code) and one not in listed for one in levels]) == 1
+            remedy = "Spell the code as the data do."
+        else:
+            continue
+        for row in map(int, np.flatnonzero(meant)[:1]):
+            message = f'the missing code "{code}" does not match "{column.shown(row)}". {remedy}'
+            raise table.source.refusal(int(table.rows[row]), name, message)
+
+
+def _span(code: str) -> tuple[float, float] | None:
+    """Of what other programs take for several numbers. "<5" is left alone: files do hold it."""
+    for pattern, spanned in _RANGES.items():
+        if found := re.fullmatch(pattern.replace("N", r"(-?\d+(?:\.\d+)?)"), code.lower()):
+            ends = spanned(*map(float, found.groups()))
+            return min(ends), max(ends)
+    return None

@@ -51,6 +51,10 @@ class Source(ABC):
         ).raise_if_any()
         return {name: column for name, column in found.items() if isinstance(column, Column)}, size
 
+    def plain(self, text: str) -> str:
+        """A number in the source's own notation, as Python writes it."""
+        return text
+
     def refusal(self, row: int, column: str, message: str) -> InputError:
         return InputError(Problem(self.place(row, column), message))
 

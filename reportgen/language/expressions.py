@@ -42,11 +42,13 @@ class Expression:
 
     def spelled_names(self) -> set[str]:
         """Columns whose spelling matters: those compared with text, or made into factors."""
+        return self.factor_names() | {name for name, _ in self.compared_texts()}
+
+    def factor_names(self) -> set[str]:
         factors = (node for node in walk(self.tree) if isinstance(node, Call) and node.function == "factor")
-        made = {
+        return {
             argument.text for node in factors for argument in node.arguments if isinstance(argument, Name)
         }
-        return made | {name for name, _ in self.compared_texts()}
 
     def compared_texts(self) -> Iterator[tuple[str, str]]:
         """Each column that is tested for being some text, with that text."""

@@ -23,9 +23,17 @@ def _carry_gaps(result: Array, inputs: Sequence[Array]) -> Array:
     return np.where(missing, np.nan, np.where(undefined, np.inf, result))
 
 
+def _numbers_among(column: Column) -> Array:
+    """Text among numbers is undefined, so that `x != "<5" and x > 9` and if_else can step around it."""
+    numbers = [as_number(level) for level in column.levels or ()] if column.kind == "text" else []
+    if all(map(math.isnan, numbers)):
+        return column.numbers()
+    return column.look_up(np.nan_to_num(numbers, nan=math.inf))
+
+
 def _numeric(function: Callable[..., Array], kind: Kind = "number") -> Operation:
     def operation(*operands: Column) -> Column:
-        inputs = [operand.numbers() for operand in operands]
+        inputs = list(map(_numbers_among, operands))
         with np.errstate(all="ignore"):
             return Column(_carry_gaps(function(*inputs), inputs), kind)
 
@@ -149,7 +157,14 @@ def _if_else(condition: Column, yes: Column, no: Column) -> Column:
         chosen = np.where(truth == 1, yes.relevel(levels).values, no.relevel(levels).values)
     else:
         levels, chosen = None, np.where(truth == 1, yes.numbers(), no.numbers())
-    return Column(np.where(np.isfinite(truth), chosen, truth), kind, levels)
+    result = Column(np.where(np.isfinite(truth), chosen, truth), kind, levels)
+    if {yes.kind, no.kind} != {"number", "text"} or len((yes if yes.is_textual else no).values) == 1:
+        return result
+    # As in if_else(x == "<5", 2.5, x), which must not make categories of a measurement.
+    result = replace(result.used(), kind="text")
+    return (
+        result if any(math.isnan(as_number(one)) for one in result.levels or ()) else Column(result.numbers())
+    )
 
 
 def _cut(value: Column, breaks: Sequence[Column], labels: Sequence[Column] = ()) -> Column:

@@ -63,7 +63,7 @@ _PRECEDENCE = {
 _PREFIX = {"not": 3, "-": 8, "+": 8}
 # As R, SAS and Stata have them, and as a word processor leaves them.
 _SPELLINGS = {"=": "==", "&": "and", "&&": "and", "|": "or", "||": "or", "!": "not", "**": "^", "%in%": "in"}
-_SPELLINGS |= {"~=": "!=", "^=": "!=", "<>": "!="}
+_SPELLINGS |= {"=>": ">=", "=<": "<=", "~=": "!=", "^=": "!=", "<>": "!="}
 _SPELLINGS |= {"≠": "!=", "≤": "<=", "≥": ">=", "−": "-", "–": "-", "×": "*"}
 _WORDS = {
     "eq": "==",
@@ -81,7 +81,7 @@ _TOKEN = re.compile(
     rf"""\s*(?:
       (?P<number>(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
     | (?P<text>"[^"]*"|'[^']*'|[“„”][^“”]*[”“]|[‘’][^‘’]*’)
-    | (?P<symbol>(?:not\s+in|and|or|not|in)(?![\w.])|[=!<>~^]=|<>|&&|\|\||\*\*|%in%
+    | (?P<symbol>(?:not\s+in|and|or|not|in)(?![\w.])|[=!<>~^]=|<>|=[<>]|&&|\|\||\*\*|%in%
         |[-+*/^:<>=&|!()\[\],.~≠≤≥−–×])
     | (?P<name>(?:{_SEGMENT})(?:\.(?:{_SEGMENT}))*)
     )""",
@@ -176,6 +176,8 @@ class _Parser:
         if token.symbol == "~":
             raise Mistake('write only what follows the "~". The response has a key of its own.')
         hint = "" if token.symbol else " Is an operator missing? A name with spaces goes in `backticks`."
+        if token.symbol == ",":
+            hint = " Join terms with +, and conditions with and."
         if meant := _WORDS.get(token.text.lower()):
             hint = f' Write "{meant}".'
         raise Mistake(f'unexpected "{token.text}" after "{self.tokens[self.position - 2].text}".{hint}')
@@ -224,6 +226,8 @@ class _Parser:
             return inner
         if token.kind == "end":
             raise Mistake(f'something must follow "{self.tokens[start - 1].text}".' if start else "is empty.")
+        if token.symbol == "~":
+            raise Mistake('write only what follows the "~". To negate a condition, write "not".')
         raise Mistake(f'expected a name or a value, but found "{token.text}".')
 
     def round_list(self, depth: int) -> Node:
@@ -247,6 +251,8 @@ def _tokenize(text: str) -> Iterator[_Token]:
         match = _TOKEN.match(text, position)
         if not match or not match.lastgroup:
             character = text[position:].lstrip()[0]
+            if character == "#":
+                raise Mistake("Stata's a##b is a * b here, and a#b is a:b.")
             if character in "\"'`":
                 raise Mistake(f"the quote {character} is never closed.")
             raise Mistake(f'unexpected "{character}". Text goes in "quotes", and an odd name in `backticks`.')

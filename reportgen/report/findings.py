@@ -98,9 +98,9 @@ def _caveats(words: Wording, brief: bool) -> list[Rich]:
             ]
             sentences.append(words.say("findings.aliased", variables=absent, count=len(warning.coefficients)))
         elif isinstance(warning, PooledOutcome):
-            sentences.append(
-                words.say("findings.pooled", values=[quoted(value[:40]) for value in warning.values])
-            )
+            labels = subject.spec.variable(subject.spec.response.expressions[0].names[0]).levels or {}
+            pooled = [quoted(labels.get(value, value)[:40]) for value in warning.values]
+            sentences.append(words.say("findings.pooled", values=pooled))
     if words.inference.errors == "quasi" and subject.diagnostics.dispersion:
         sentences.append(
             words.say(

@@ -37,6 +37,8 @@ class Names:
                 name.text, value
             ):
                 return quoted(f"{self.column(name.text)} = {label}")
+            case Name() as name if label := self._label_of(name.text, 1.0):
+                return quoted(f"{self.column(name.text)} = {label}")
             case (Name() as name) | Chain(Name() as name, (("==", Literal(1)),)):
                 return quoted(self.column(name.text))
             case Chain(Name() as name, ((operator, Literal(float(value) | str(value))),)):

@@ -228,6 +228,9 @@ class Spec(Planning):
     def variable(self, name: str) -> VariableSpec:
         return self.variables.get(name, _UNDECLARED)
 
+    def missing_codes(self, name: str) -> tuple[str, ...] | None:
+        return self.data.missing.get(name, self.data.missing.get(fields.EVERY_COLUMN))
+
     def listed_levels(self, name: str) -> dict[str, str]:
         """With their labels. The response's `order` comes before that under `variables`."""
         labelled = self.variable(name).levels or {}
@@ -235,6 +238,13 @@ class Spec(Planning):
             return labelled
         order = self.response.order.items()
         return {level: labelled.get(level, label) if label == level else label for level, label in order}
+
+    @property
+    def all_listed_levels(self) -> set[str]:
+        names = {*self.variables, *self.response.columns}
+        return {
+            level for name in names for level in self.listed_levels(name) or self.variable(name).scores or ()
+        }
 
     def made_from(self, column: str) -> set[str]:
         """The column, and all that are derived from it."""

@@ -53,16 +53,17 @@ class TextFile(DataFile):
             found, key=lambda one: (one[0][0], one[1] != " " or not one[0][0], one[0])
         )
         self.glance = list(islice(self._data_rows(), GLANCE_ROWS))
-        if self.separator == ";" and not (self.options.decimal or self.options.thousands in (".", ",")):
+        if not (self.options.decimal or self.options.thousands in (".", ",")):
             self.notation = Notation(self._decimal_mark(), self.notation.thousands)
         return self.names
 
     def cells(self, readings: Mapping[int, Reading]) -> Sequence[pa.ChunkedArray]:
-        # Arrow would respell a time of day.
+        # Arrow would respell a time of day, and take 0x10 for sixteen.
         as_text = [
             position
             for position, reading in readings.items()
-            if reading.keep_spelling or ":" in "".join(text[:3] for text in self._glimpse(position))
+            if reading.keep_spelling
+            or re.search(":|0[xX]", " ".join(text[:3] for text in self._glimpse(position)))
         ]
         table = self._as_saved(list(readings), as_text)
         if table is None:
@@ -133,15 +134,24 @@ class TextFile(DataFile):
 
     def _mended(self) -> memoryview:
         """The rows of data alone, each as wide as the header; or an error at the first that is faulty."""
-        out, width = io.StringIO(), len(self.names)
+        out, width, named = io.StringIO(), len(self.names), self._named_width
         out.write("\n")  # Arrow takes an empty line for no rows, but refuses an empty file.
         writer = csv.writer(out, delimiter=self.separator)
+        widths: dict[tuple[int, bool], Row] = {}
         for line, cells in self._data_rows(strict=True):
-            if len(cells) < self._named_width or any(map(as_value, cells[width:])):
+            if len(cells) < named or any(map(as_value, cells[width:])):
                 raise self.error(line, self._why_ragged(cells))
             if any(self._has_swallowed_rows(cell, cells) for cell in cells if "\n" in cell):
                 raise self.error(line, _UNCLOSED)
+            widths.setdefault((len(cells), bool(cells[named - 1].strip())), (line, cells))
             writer.writerow([*cells, *[""] * width][:width] if len(cells) != width else cells)
+        # Where the last column may be empty, a separator too many could just as well have shifted the row.
+        narrowest = min(widths, default=(0, True))
+        shifted = [
+            row for (count, is_full), row in widths.items() if is_full and count > max(narrowest[0], width)
+        ]
+        if shifted and not narrowest[1]:
+            raise self.error(shifted[0][0], self._why_ragged(shifted[0][1]))
         return memoryview(out.getvalue().encode())
 
     def _why_ragged(self, cells: Sequence[str]) -> str:
@@ -149,14 +159,23 @@ class TextFile(DataFile):
         if len(cells) == 1:
             return f'{found} If "{cells[0]}" is a note, delete it or list its line under data.skip_rows.'
         if all(len(row) == len(self.names) + 1 and row[-1] for _, row in self.glance):
-            return f"{found} If the first is a row's name, as R's write.table saves it, name that column too."
+            return (
+                f"{found} Quote any decimal comma; or, if R's write.table saved row names, name their column."
+            )
         return f"{found} Give every row the same number, and quote a cell that holds a separator."
 
     def _has_swallowed_rows(self, cell: str, cells: Sequence[str]) -> bool:
         """Two stray quotes in one column make one valid cell of the whole rows between them."""
         before, last = cells.index(cell), len(cells) - 1
-        counts = [piece.count(self.separator) for piece in cell.split("\n")]
-        return last > 0 and counts == [last - before, *[last] * (len(counts) - 2), before]
+        pieces = [piece.split(self.separator) for piece in cell.split("\n")]
+        if not last or [len(piece) - 1 for piece in pieces] != [
+            last - before,
+            *[last] * (len(pieces) - 2),
+            before,
+        ]:
+            return False
+        pairs = zip([*cells[:before], *cells[before + 1 :]], [*pieces[-1][:-1], *pieces[0][1:]], strict=True)
+        return not any(re.match(r"-?\d", own) and re.match(r" *[^\W\d]{3}", inner) for own, inner in pairs)
 
     @property
     def _named_width(self) -> int:
@@ -196,11 +215,9 @@ class TextFile(DataFile):
         return [cells[position] for _, cells in self.glance if position < len(cells)]
 
     def _decimal_mark(self) -> str:
-        columns = {
-            as_value(name): list(map(as_value, self._glimpse(at))) for at, name in enumerate(self.names)
-        }
+        columns = {as_value(name): self._glimpse(at) for at, name in enumerate(self.names)}
         used = {name: column for name, column in columns.items() if name in self.wanted}
-        return settle_decimal(used, columns.values())
+        return settle_decimal(used, list(columns.values()), usual="," if self.separator == ";" else ".")
 
     def _lines(self) -> Iterator[str]:
         with suppress(UnicodeError):

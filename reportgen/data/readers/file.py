@@ -70,6 +70,9 @@ class DataFile(Source):
         typed = parallel_map(lambda job: type_cells(*job, self.notation), jobs, least_share=1)
         return dict(zip(readings, typed, strict=False)), len(jobs[0][0])
 
+    def plain(self, text: str) -> str:
+        return self.notation.plain(text)
+
     def place(self, row: int, column: str) -> Place:
         return Place(f"{self.path}, row {row + 1}", None, column)
 

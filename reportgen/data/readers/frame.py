@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from reportgen.data.cells import needs_spelling, type_cells, type_numbers, type_spellings
+from reportgen.data.cells import as_entered, needs_spelling, type_cells, type_numbers, type_spellings
 from reportgen.data.source import BadCell, Reading, Source
 from reportgen.errors import Place
 from reportgen.language.values import Column
@@ -56,9 +56,13 @@ def _column(series: "pd.Series[Any]", reading: Reading) -> Column | BadCell:
         return type_spellings(spellings, series.cat.codes.to_numpy(), reading, ordered=True)
     if series.dtype.kind in "fiub":
         numbers = np.asarray(series.to_numpy(dtype=float), float)
+        numbers = as_entered(numbers) if series.dtype.name.lower() == "float32" else numbers
         if not needs_spelling(numbers, reading):
             return replace(
                 type_numbers(numbers, reading), kind="logical" if series.dtype.kind == "b" else "number"
             )
-    cells = pa.array(series if series.dtype.kind in "mM" else series.astype("string"))
+    try:
+        cells = pa.array(series if series.dtype.kind in "mM" else series.astype("string"))
+    except UnicodeError:
+        return BadCell(0, "this column holds bytes that are not text.")
     return type_cells(pa.chunked_array(cells), reading)

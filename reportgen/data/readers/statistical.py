@@ -3,9 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyreadstat
 
+from reportgen.data.readers.clocks import clock_of
 from reportgen.data.readers.file import DataFile
 from reportgen.data.source import Labels, Reading
 from reportgen.language.values import spell
@@ -47,14 +49,24 @@ class StatisticalFile(DataFile):
         if not self.loaded.keys() >= set(names):
             # Any column costs a pass over the whole file, so all that the spec names come at once.
             needed = [name for name in self.names if name in names or name in self.wanted]
-            columns, _ = self._call(_READERS[self.suffix], self.path, usecols=needed)
-            for name, values in columns.items():
-                cells = pa.chunked_array([pa.array(values, from_pandas=True)])
-                is_single = self.about.readstat_variable_types[name] == "float" and pa.types.is_floating(
-                    cells.type
-                )
-                self.loaded[name] = cells.cast(pa.float32()) if is_single else cells
+            columns, _ = self._call(
+                _READERS[self.suffix], self.path, usecols=needed, disable_datetime_conversion=True
+            )
+            self.loaded |= {name: self._typed(name, values) for name, values in columns.items()}
         return [self.loaded[name] for name in names]
+
+    def _typed(self, name: str, values: Sequence[object]) -> pa.ChunkedArray:
+        stored = self.about.readstat_variable_types[name]
+        if stored == "string":
+            return pa.chunked_array([values], pa.large_string())
+        numbers = np.array(values, float)
+        # pyreadstat knows only some formats as dates, and wraps a duration at 24 hours.
+        if clock := clock_of(self.suffix, self.about.original_variable_types[name] or ""):
+            ticks = np.clip(np.round(numbers * clock.milliseconds + clock.offset), -1e15, 1e15)
+            return pa.chunked_array(
+                [pa.array(ticks, from_pandas=True).cast(pa.int64()).cast(pa.timestamp("ms"))]
+            )
+        return pa.chunked_array([numbers.astype(np.float32) if stored == "float" else numbers])
 
     def _catalog_labels(self) -> dict[str, dict[object, str]]:
         """SAS keeps value labels in a catalog beside the data."""

@@ -33,7 +33,9 @@ class Workbook(DataFile):
                 }
         except CalamineError as error:
             raise self.error(
-                None, f"cannot be read as a workbook ({error}). Save it again, without a password."
+                None,
+                f"cannot be read as a workbook ({error}). Save it again, without a password; "
+                "if it is text, name it .txt.",
             ) from None
         headers = {name: self._header(rows) for name, rows in sheets.items() if rows}
         if not headers:
@@ -41,9 +43,10 @@ class Workbook(DataFile):
         held = {name: self.wanted.rank(header)[0] for name, header in headers.items()}
         self.sheet, *rivals = [name for name in held if held[name] == max(held.values())]
         if rivals and held[self.sheet]:
+            longest = max([self.sheet, *rivals], key=lambda name: len(sheets[name]))
             raise Mistake(
                 f"the sheets {listing([self.sheet, *rivals])} each have the spec's columns. "
-                f'Choose one under data, as in "sheet: {self.sheet}".'
+                f'Choose one under data, as in "sheet: {longest}".'
             )
         line, names = headers[self.sheet]
         self.rows = [row for row in sheets[self.sheet] if row[0] > line]
