@@ -220,6 +220,14 @@ def test_a_bad_cell_is_placed_by_its_sheet_and_row(cell, shown):
         slopes(workbook(data=[["The trial"], [], *ROWS, [1, cell, 0]]))
 
 
+def test_a_stray_cell_in_the_far_corner_is_refused():
+    book = openpyxl.load_workbook(file := workbook(data=ROWS))
+    book.active["XFD1048576"] = "?"
+    book.save(file)
+    with pytest.raises(InputError, match="stray cell"):
+        slopes(file)
+
+
 def test_a_key_that_cannot_apply_is_refused():
     TRIAL.to_csv("trial.csv", index=False)
     with pytest.raises(InputError, match=r'"sheet" does not apply to a \.csv file'):

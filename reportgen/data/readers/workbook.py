@@ -32,11 +32,10 @@ class Workbook(DataFile):
                     for name in self._candidates(book)
                 }
         except CalamineError as error:
-            raise self.error(
-                None,
-                f"cannot be read as a workbook ({error}). Save it again, without a password; "
-                "if it is text, name it .txt.",
-            ) from None
+            remedy = "Save it again, without a password; if it is text, name it .txt."
+            if "limit" in str(error):
+                remedy = "Delete any stray cell far from the table, or save the table as CSV."
+            raise self.error(None, f"cannot be read as a workbook ({error}). {remedy}") from None
         headers = {name: self._header(rows) for name, rows in sheets.items() if rows}
         if not headers:
             raise self.error(None, "the sheet is empty. It needs a header and rows of data.")
