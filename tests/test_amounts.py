@@ -311,3 +311,9 @@ def test_a_constant_in_place_of_the_intercept_has_the_mean_as_its_slope():
         "effects"
     ]["one"]
     assert effect["marginal_effect"]["estimate"] == approx(NUMBERS.y.mean())
+
+
+def test_one_subject_has_no_spread_to_read_a_slope_by():
+    frame, variables = pd.DataFrame({"x": [3.0], "y": [2]}), {"x": {"per": "sd"}}
+    results = study(frame, "x + I(x^2)", response={"count": "y"}, variables=variables).results
+    assert results["models"]["main"]["coefficients"]["(Intercept)"]["estimate"] == approx(np.log(2))

@@ -49,7 +49,7 @@ class Tally:
 
     def standard_deviation(self) -> float:
         deviations = self.values - np.average(self.values, weights=self.trials)
-        return float(np.sqrt(self.trials @ deviations**2 / (self.trials.sum() - 1)))
+        return float(np.sqrt(self.trials @ deviations**2 / max(self.trials.sum() - 1, 1)))
 
     def group_starts(self, groups: int) -> Indices:
         """Groups of about equal size that never split a value, by SAS's rule for Hosmer-Lemeshow.

@@ -1,10 +1,8 @@
 """Text files. Arrow parses them; Python's csv module finds the header, and mends or places odd rows."""
 
 import csv
-import gzip
 import io
 import re
-import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -19,14 +17,12 @@ from reportgen.arrays import Mask
 from reportgen.data.cells import MISSING_NUMBERS, true_where
 from reportgen.data.notation import Notation, settle_decimal
 from reportgen.data.readers.file import HEADER_WITHIN, DataFile, Row
+from reportgen.data.readers.lines import Lines, unpacked
 from reportgen.data.source import Reading
 from reportgen.errors import Place
-from reportgen.text import as_value, encoding_of
+from reportgen.text import as_value
 
 GLANCE_ROWS = 1000
-# A gzipped file may unpack to the larger of these. Real tables shrink by a factor of 3 to 30.
-MAX_UNPACKED_BYTES, MAX_PACKING = 250_000_000, 100
-_PIECE = 2**18
 _UNCLOSED = 'a quote in this row is not closed at the end of its cell. Close it, or write "" for a quote.'
 
 csv.field_size_limit(2**31 - 1)
@@ -37,21 +33,19 @@ class TextFile(DataFile):
 
     def open(self) -> Sequence[str]:
         if self.path.suffix.lower() == ".gz":
-            self.content = self._unpacked()
-        self.encoding = self.options.encoding or encoding_of(self._first_beyond_ascii())
+            self.content = unpacked(self.content, Place(str(self.path)))
+        self.lines = Lines(self.content, self.options.encoding, Place(str(self.path)))
         # The separator is the one under which a row is the header. csv.Sniffer gives up on a title, a line
         # of spaces or a ragged row.
         spaces = [] if {".csv", ".tsv"} & {suffix.lower() for suffix in self.path.suffixes} else [" "]
         found = [
-            (self.wanted.rank(row), separator, row)
+            (self._rank(row, separator), separator, row)
             for separator in self.options.separator or [",", ";", "\t", "|", *spaces]
             for row in islice(self._rows(separator), HEADER_WITHIN)
         ]
         if not found:
             raise self.error(None, "the file has no header and no rows of data.")
-        _, self.separator, (self.header_line, self.names) = max(
-            found, key=lambda one: (one[0][0], one[1] != " " or not one[0][0], one[0])
-        )
+        _, self.separator, (self.header_line, self.names) = max(found, key=lambda candidate: candidate[0])
         self.glance = list(islice(self._data_rows(), GLANCE_ROWS))
         if not (self.options.decimal or self.options.thousands in (".", ",")):
             self.notation = Notation(self._decimal_mark(), self.notation.thousands)
@@ -75,6 +69,11 @@ class TextFile(DataFile):
         line, _ = next(islice(self._data_rows(), row, None), (None, None))
         return Place(str(self.path), line, column)
 
+    def _rank(self, row: Row, separator: str) -> tuple[int, ...]:
+        """A title may hold the names as words, so spaces must reveal more than any other separator."""
+        held, *rest = self.wanted.rank(row)
+        return held, separator != " " or not held, *rest
+
     def _as_saved(self, positions: list[int], as_text: list[int]) -> pa.Table | None:
         """None unless every row is as regular as Arrow needs."""
         if not self.glance or self.separator == " ":
@@ -84,14 +83,14 @@ class TextFile(DataFile):
         if (
             (isinstance(skipped, frozenset) and max(skipped, default=0) > start)
             or width < self._named_width
-            or f'{self.separator} "' in "".join(islice(self._lines(), start + GLANCE_ROWS))
+            or f'{self.separator} "' in "".join(islice(self.lines, start + GLANCE_ROWS))
         ):
             return None
         surplus = list(range(len(self.names), width))
         with suppress(pa.ArrowException, UnicodeError):
             table = self._parse(self.content, [*positions, *surplus], [*as_text, *surplus], width)
             # After a stray quote Arrow takes the following rows into one cell, without a word.
-            if self._line_count() != start - 1 + len(table) and self._has_quotes():
+            if self.lines.count() != start - 1 + len(table) and self.lines.has_quotes():
                 return None
             if surplus and not _is_blank(table.select(list(map(str, surplus)))).all():
                 return None
@@ -114,7 +113,7 @@ class TextFile(DataFile):
         layout: dict[str, Any] = (
             {"block_size": 2**26}
             if is_mended
-            else {"skip_rows": self.glance[0][0] - 1, "encoding": self.encoding, "block_size": 2**22}
+            else {"skip_rows": self.glance[0][0] - 1, "encoding": self.lines.encoding, "block_size": 2**22}
         )
         return pyarrow.csv.read_csv(
             pa.BufferReader(content),
@@ -181,18 +180,6 @@ class TextFile(DataFile):
     def _named_width(self) -> int:
         return max(self.positions.values(), default=0) + 1
 
-    def _has_quotes(self) -> bool:
-        return any(b'"' in bytes(piece) for piece in self._pieces())
-
-    def _line_count(self) -> int:
-        """Without any empty lines at the end."""
-        ends = sum(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n")) for piece in self._pieces())
-        tail = bytes(self.content[-1000:])
-        return int(ends) - tail[len(tail.rstrip(b"\r\n\0")) :].count(b"\n") + 1
-
-    def _pieces(self) -> Iterator[memoryview]:
-        return (self.content[start : start + _PIECE] for start in range(0, len(self.content), _PIECE))
-
     def _data_rows(self, strict: bool = False) -> Iterator[Row]:
         rows = self._rows(self.separator, self.header_line, strict)
         next(rows)
@@ -200,7 +187,7 @@ class TextFile(DataFile):
 
     def _rows(self, separator: str, start: int = 1, strict: bool = False) -> Iterator[Row]:
         """Each row that is neither empty nor skipped, with the line on which it starts."""
-        lines = islice(self._lines(), start - 1, None)
+        lines = islice(self.lines, start - 1, None)
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
         line = start
         try:
@@ -218,41 +205,6 @@ class TextFile(DataFile):
         columns = {as_value(name): self._glimpse(at) for at, name in enumerate(self.names)}
         used = {name: column for name, column in columns.items() if name in self.wanted}
         return settle_decimal(used, list(columns.values()), usual="," if self.separator == ";" else ".")
-
-    def _lines(self) -> Iterator[str]:
-        with suppress(UnicodeError):
-            for line in io.TextIOWrapper(pa.BufferReader(self.content), self.encoding, newline=""):
-                if line.count("\0") > 2 and "\0" in line[:2]:  # As UTF-16 with no byte-order mark has.
-                    break
-                yield line.lstrip("\ufeff")
-            else:
-                return
-        raise self.error(
-            None,
-            f"this is not all text in {self.options.encoding or 'one of UTF-8, UTF-16 and Windows-1252'}. "
-            'Set data.encoding, as in "encoding: shift_jis"; or, if it is no text, correct its extension.',
-        )
-
-    def _first_beyond_ascii(self) -> bytes:
-        """Only such a piece says anything of the encoding. It ends between two characters."""
-        start = _PIECE * next(
-            (at for at, piece in enumerate(self._pieces()) if not bytes(piece).isascii()), 0
-        )
-        plain = re.compile(rb"[\0-\x7f]{2}").search(self.content, start + _PIECE)
-        return bytes(self.content[start : plain.end() // 2 * 2 if plain else None])
-
-    def _unpacked(self) -> memoryview:
-        packed, unpacked = pa.BufferReader(self.content), bytearray()
-        try:
-            with gzip.open(packed) as stream:
-                while piece := stream.read(2**22):
-                    unpacked += piece
-                    if len(unpacked) > max(MAX_UNPACKED_BYTES, MAX_PACKING * packed.tell()):
-                        message = f"it unpacks to more than {MAX_PACKING} times its size. Unpack it first."
-                        raise self.error(None, message)
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise self.error(None, f"cannot be unpacked ({error}). Save or download it again.") from None
-        return memoryview(unpacked)
 
 
 def _is_blank(table: pa.Table) -> Mask:
