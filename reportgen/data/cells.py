@@ -63,7 +63,7 @@ def _typed(cells: pa.ChunkedArray, reading: Reading, notation: Notation) -> Colu
     if types.is_date(kind) or types.is_timestamp(kind):
         return _from_timestamps(cells if types.is_timestamp(kind) else cells.cast(pa.timestamp("s")), reading)
     if types.is_integer(kind) or types.is_floating(kind) or types.is_null(kind):
-        numbers = as_entered(_floats(cells)) if types.is_float32(kind) else _floats(cells)
+        numbers = as_entered(_floats(cells), reading) if types.is_float32(kind) else _floats(cells)
         if not needs_spelling(numbers, reading):
             return type_numbers(
                 numbers, replace(reading, missing=tuple(map(notation.plain, reading.missing)))
@@ -146,21 +146,14 @@ def _from_timestamps(cells: pa.ChunkedArray, reading: Reading) -> Column:
     return column if reading.dates else replace(column.with_levels(), kind="text")
 
 
-def as_entered(singles: Array) -> Array:
-    """Single precision holds 0.1 as 0.100000001, which `x <= 0.1` would leave out."""
-    glance = singles[:: max(1, len(singles) // 1000)]
-    if 2 * np.count_nonzero(np.isnan(_shortest(glance, 6)) & (np.abs(glance) > 0)) > len(glance):
-        return singles  # They were computed, not typed.
-    rounded = _shortest(singles, 7)
-    return np.where(np.isnan(rounded), singles, rounded)
-
-
-def _shortest(singles: Array, digits: int) -> Array:
-    """NaN where so few digits give another number."""
+def as_entered(singles: Array, reading: Reading) -> Array:
+    """Single precision holds 0.1 as 0.100000001, which `x <= 0.1` would leave out. No fit can tell."""
+    if not (reading.is_compared or reading.keep_spelling or reading.missing):
+        return singles
     with np.errstate(all="ignore"):
-        scale = 10 ** (digits - 1 - np.floor(np.log10(np.abs(singles))))
+        scale = 10 ** (6 - np.floor(np.log10(np.abs(singles))))
         rounded = np.round(singles * scale) / scale
-        return np.where(rounded.astype(np.float32) == singles, rounded, np.nan)
+        return np.where(rounded.astype(np.float32) == singles, rounded, singles)
 
 
 def _floats(cells: pa.ChunkedArray) -> Array:

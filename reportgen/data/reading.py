@@ -41,8 +41,13 @@ def read_table(spec: Spec, document: Document, source: Source, expressions: Sequ
     spelled = {
         column for name, column in matched.items() if name in as_text or name in coded or name == data.id
     }
+    stepwise = [*data.derive.values(), *(expression for expression in later if not expression.is_smooth)]
+    compared = {name for expression in stepwise for name in expression.names}
     columns, size = source.read(
-        {column: _reading(spec, name, column in spelled, name in coded) for name, column in matched.items()}
+        {
+            column: _reading(spec, name, column in spelled, name in coded, name in compared)
+            for name, column in matched.items()
+        }
     )
     tidied = parallel_map(tidy, [columns[column] for column in matched.values()])
     table = Table(source, dict(zip(matched, tidied, strict=True)), np.arange(size))
@@ -78,11 +83,13 @@ def meets_where(spec: Spec, document: Document, table: Table) -> Array:
     return truth
 
 
-def _reading(spec: Spec, name: str, keep_spelling: bool, is_code: bool) -> Reading:
+def _reading(spec: Spec, name: str, keep_spelling: bool, is_code: bool, is_compared: bool) -> Reading:
     given = spec.variable(name)
     codes = spec.missing_codes(name)
     listed = list(spec.listed_levels(name) or given.scores or ())
     equal_values = len({as_number(level) for level in listed}) < len(listed)
     dates = spec.data.dates.get(name, spec.data.dates.get(EVERY_COLUMN, DateForm()))
     na_is_value = "NA" in listed or codes == ()
-    return Reading(codes or (), na_is_value, keep_spelling, equal_values, None if is_code else dates)
+    return Reading(
+        codes or (), na_is_value, keep_spelling, equal_values, None if is_code else dates, is_compared
+    )

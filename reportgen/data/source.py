@@ -18,6 +18,7 @@ class Reading:
     keep_spelling: bool = False
     keep_zeros: bool = False  # Whether 1.1 and 1.10 are different levels.
     dates: DateForm | None = None  # None for codes and categories, in which a date or 1.2 is just a name.
+    is_compared: bool = False  # Whether its last digits could decide a condition.
 
 
 @dataclass(frozen=True)

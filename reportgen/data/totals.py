@@ -29,7 +29,7 @@ def refuse_totals(table: Table, excluded: Mask, listed: Collection[str]) -> None
         return
     _refuse_margins(table, table.columns, numeric, excluded, listed)
     # The columns in use must raise a suspicion before the others are read.
-    suspects = [row for row in _ends(table) if not excluded[row] and _is_suspect(table, numeric, row)]
+    suspects = [row for row in _suspects(table, numeric) if not excluded[row]]
     if not suspects:
         return
     used, header = set(map(folded, table.columns)), Counter(table.source.header)
@@ -74,11 +74,13 @@ def _ends(table: Table) -> list[int]:
     return list(dict.fromkeys([*range(last, max(last - LAST_ROWS, 1), -1), len(table) - 1, 0]))
 
 
-def _is_suspect(table: Table, numeric: Sequence[Array], row: int) -> bool:
+def _suspects(table: Table, numeric: Sequence[Array]) -> list[int]:
+    last = len(table) - 1
     if len(table) > MOST_ROWS_BY_HAND:
-        return row == len(table) - 1 and any(one[row] > 1 and _is_sum(one, row) for one in numeric)
-    gapped = row == len(table) - 1 and any(math.isnan(one.values[row]) for one in table.columns.values())
-    return gapped or any(_is_large(numbers, row) for numbers in numeric) or _are_means(numeric, row)
+        return [last] if any(one[last] > 1 and _is_sum(one, last) for one in numeric) else []
+    rows, gapped = _ends(table), any(math.isnan(one.values[last]) for one in table.columns.values())
+    large, means = _resemblances(np.reshape(numeric, (-1, len(table))), rows)
+    return [row for row, seems in zip(rows, large | means, strict=True) if seems or (gapped and row == last)]
 
 
 def _sign(columns: Sequence[Column], row: int, is_last: bool, listed: Collection[str]) -> str | None:
@@ -89,10 +91,11 @@ def _sign(columns: Sequence[Column], row: int, is_last: bool, listed: Collection
     ]
     if any(label in listed for label in labels):
         return None
+    (is_large,), (is_mean,) = _resemblances(np.reshape(numeric, (-1, len(columns[0].values))), [row])
     for label in labels:
-        if TOTAL.fullmatch(folded(label)) and any(_is_large(numbers, row) for numbers in numeric):
+        if TOTAL.fullmatch(folded(label)) and is_large:
             return f'this row looks like the sum of the others, and says "{label}".'
-        if _AVERAGE.fullmatch(folded(label)) and _are_means(numeric, row):
+        if _AVERAGE.fullmatch(folded(label)) and is_mean:
             return f'this row is the mean of the others, and says "{label}".'
     # One column, or a 0 or 1, can add up by chance.
     is_telling = (len(numeric) > 1 or len(filled) < len(columns)) and any(one[row] > 1 for one in numeric)
@@ -107,14 +110,13 @@ def _is_sum(numbers: Array, row: int) -> bool:
         return math.isclose(2 * numbers[row], np.nansum(numbers) if math.isnan(total) else total)
 
 
-def _is_large(numbers: Array, row: int) -> bool:
-    """As a total is, even if rounding, subtotals or missing codes keep it from being the exact sum."""
+def _resemblances(numeric: Array, rows: list[int]) -> tuple[Mask, Mask]:
+    """For each row: whether some number is as large as a total, even one that rounding, subtotals or missing
+    codes keep from being the exact sum; and whether all are near their columns' means."""
+    known = np.isfinite(numeric)
+    filled, cells = np.where(known, numeric, 0), numeric[:, rows]
     with np.errstate(all="ignore"):
-        size = abs(numbers[row])
-        return bool(size > 1 and (size > np.nansum(np.abs(numbers)) / 4 or _is_sum(numbers, row)))
-
-
-def _are_means(numeric: Sequence[Array], row: int) -> bool:
-    filled = [numbers for numbers in numeric if math.isfinite(numbers[row])]
-    with np.errstate(all="ignore"):
-        return bool(filled) and all(math.isclose(one[row], np.nanmean(one), rel_tol=0.02) for one in filled)
+        sums, sizes = filled.sum(axis=1, keepdims=True), np.abs(filled).sum(axis=1, keepdims=True)
+        large = (np.abs(cells) > 1) & ((np.abs(cells) > sizes / 4) | np.isclose(2 * cells, sums))
+        far = np.abs(cells - sums / known.sum(axis=1, keepdims=True)) > 0.02 * np.abs(cells)
+    return large.any(axis=0), known[:, rows].any(axis=0) & ~far.any(axis=0)

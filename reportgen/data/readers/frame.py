@@ -56,7 +56,7 @@ def _column(series: "pd.Series[Any]", reading: Reading) -> Column | BadCell:
         return type_spellings(spellings, series.cat.codes.to_numpy(), reading, ordered=True)
     if series.dtype.kind in "fiub":
         numbers = np.asarray(series.to_numpy(dtype=float), float)
-        numbers = as_entered(numbers) if series.dtype.name.lower() == "float32" else numbers
+        numbers = as_entered(numbers, reading) if series.dtype.name.lower() == "float32" else numbers
         if not needs_spelling(numbers, reading):
             return replace(
                 type_numbers(numbers, reading), kind="logical" if series.dtype.kind == "b" else "number"
