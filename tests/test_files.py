@@ -153,6 +153,10 @@ REFUSED = {
         ":42: the header has 5 cells, but this row has 6",
     ),
     "unnamed row names": (TABLE.to_csv(index_label=False), "write.table"),
+    "row names beside an empty last column": (
+        TABLE.assign(note="").set_axis(map(str, range(1, 41))).to_csv(index_label=False, quoting=2),
+        "write.table",
+    ),
     "a note below": (CLEAN + "Source: a farm\n", ':42: .* "Source: a farm" .* data.skip_rows'),
     "an unclosed quote": (CLEAN.replace("seen", '"seen', 1), ":2: a quote"),
     "ditto marks": (CLEAN.replace("seen", '"', 2), ":2: a quote"),

@@ -52,6 +52,8 @@ class TextFile(DataFile):
         return self.names
 
     def cells(self, readings: Mapping[int, Reading]) -> Sequence[pa.ChunkedArray]:
+        if self._has_row_names():
+            raise self.error(self.glance[0][0], self._why_ragged(self.glance[0][1]))
         # Arrow would respell a time of day, and take 0x10 for sixteen.
         as_text = [
             position
@@ -73,6 +75,14 @@ class TextFile(DataFile):
         """A title may hold the names as words, so spaces must reveal more than any other separator."""
         held, *rest = self.wanted.rank(row)
         return held, separator != " " or not held, *rest
+
+    def _has_row_names(self) -> bool:
+        """R's write.table quotes them, unlike other numbers, and gives them no heading. Beside an empty last
+        column, they would pass for data with a trailing separator."""
+        if not self.glance or len(self.glance[0][1]) != len(self.names) + 1:
+            return False
+        first, *rest = next(islice(self.lines, self.glance[0][0] - 1, None)).split(self.separator)
+        return first == '"1"' and any(re.fullmatch(r"-?[\d.,]+", cell) for cell in rest)
 
     def _as_saved(self, positions: list[int], as_text: list[int]) -> pa.Table | None:
         """None unless every row is as regular as Arrow needs."""
@@ -157,7 +167,7 @@ class TextFile(DataFile):
         found = f"the header has {self._named_width} cells, but this row has {len(cells)}."
         if len(cells) == 1:
             return f'{found} If "{cells[0]}" is a note, delete it or list its line under data.skip_rows.'
-        if all(len(row) == len(self.names) + 1 and row[-1] for _, row in self.glance):
+        if all(len(row) == len(self.names) + 1 for _, row in self.glance):
             return (
                 f"{found} Quote any decimal comma; or, if R's write.table saved row names, name their column."
             )
