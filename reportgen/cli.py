@@ -14,7 +14,7 @@ from typing import Annotated
 
 import typer
 
-from reportgen.errors import InputError, MissingGlyphs, Place, Problems, suggest
+from reportgen.errors import InputError, MissingGlyphs, Place, Problem, Problems, suggest
 from reportgen.version import VERSION
 
 OK, DRIFT, BAD_INPUT, OWN_FAULT = 0, 1, 2, 3
@@ -124,12 +124,11 @@ def _unwinding_if_terminated() -> Iterator[None]:
 
 def _for_each(given: list[Path], action: Callable[[Path], int]) -> None:
     """One bad spec does not stop the others; the exit status is the worst."""
-    problems = Problems()
-    specs = _find_specs(given, problems)
-    if problems.found:
-        typer.echo(problems.error(), err=True)
+    specs, problems = _find_specs(given)
+    if problems:
+        typer.echo(Problems(problems).error(), err=True)
     statuses = [_reporting(action, spec) for spec in specs]
-    raise typer.Exit(max([BAD_INPUT if problems.found else OK, *statuses]))
+    raise typer.Exit(max([BAD_INPUT if problems else OK, *statuses]))
 
 
 def _reporting(action: Callable[[Path], int], spec: Path) -> int:
@@ -149,20 +148,22 @@ def _reporting(action: Callable[[Path], int], spec: Path) -> int:
     return BAD_INPUT
 
 
-def _find_specs(given: list[Path], problems: Problems) -> list[Path]:
+def _find_specs(given: list[Path]) -> tuple[list[Path], list[Problem]]:
+    problems = []
     by_stem: dict[str, dict[str, Path]] = {}
     for path in given:
         found = sorted(filter(_is_spec, path.glob("*"))) if path.is_dir() else [path]
         if not found:
-            problems.add(Place(str(path)), "this folder holds no .yaml or .yml spec.")
+            problems.append(Problem(Place(str(path)), "this folder holds no .yaml or .yml spec."))
         for spec in found:
             # Some file systems would give Crabs and crabs one output folder.
             by_stem.setdefault(spec.stem.casefold(), {}).setdefault(os.path.realpath(spec), spec)
     groups = [list(specs.values()) for specs in by_stem.values()]
     for first, *others in groups:
         for other in others:
-            problems.add(Place(str(other)), f"its outputs would replace those of {first}. Rename one.")
-    return [first for first, *others in groups if not others]
+            message = f"its outputs would replace those of {first}. Rename one."
+            problems.append(Problem(Place(str(other)), message))
+    return [first for first, *others in groups if not others], problems
 
 
 def _is_spec(path: Path) -> bool:

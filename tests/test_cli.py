@@ -152,6 +152,12 @@ def test_two_specs_with_one_stem_are_refused(command):
     assert not OUT.exists()
 
 
+def test_more_clashes_than_are_listed_do_not_stop_the_other_specs(command):
+    twins = {f"twin{number}_{suffix}": SPEC for number in range(101) for suffix in ("yaml", "yml")}
+    result = command("run", ".", "--formats", "json", study_yaml=SPEC, data_csv=DATA, **twins)
+    assert (result.exit_code, list(snapshot())) == (2, ["results.json"])
+
+
 def test_check_ignores_layout_and_writes_nothing(command, stored):
     before = snapshot()
     result = command("check", "study.yaml", study_yaml="# A note\n" + SPEC.replace("x + g", "x+g"))
