@@ -138,12 +138,13 @@ class Design:
     def recoded(self, formula: Formula, terms: Terms | None = None) -> Formula:
         terms = terms or formula.terms
         columns = code_terms(terms, self.codings)
-        if len(formula.family.coefficients(columns)) > MAX_IN_ALL_EQUATIONS:
+        formula = replace(formula, terms=terms, regressors=columns[1:] if formula.strata else columns)
+        if len(formula.columns) > MAX_IN_ALL_EQUATIONS:
             raise Mistake(
                 f"with {len(formula.outcomes)} categories the model has more than {MAX_IN_ALL_EQUATIONS:,} "
                 "parameters. Drop terms, or merge levels or categories."
             )
-        return replace(formula, terms=terms, regressors=columns[1:] if formula.strata else columns)
+        return formula
 
     def rows(self, formula: Formula) -> Rows:
         made, blocks = [self._column(column) for column in formula.regressors], self.sample.blocks

@@ -111,7 +111,6 @@ def _type_distinct(written: list[str], reading: Reading, notation: Notation) -> 
     present = ~np.isin(numbers, codes) & np.array([text not in blanks for text in texts], bool)
     given = present & np.array([text not in MISSING_NUMBERS for text in texts], bool)
     values = [text for text, is_given in zip(texts, given, strict=True) if is_given]
-    as_written = [text if is_given else "" for text, is_given in zip(written, given, strict=True)]
 
     if reading.dates and looks_like_dates(values, reading.dates):
         days = np.full(len(texts), np.nan)
@@ -125,7 +124,9 @@ def _type_distinct(written: list[str], reading: Reading, notation: Notation) -> 
         kind, texts, present = "logical", [text.lower() for text in texts], given
     elif not np.isnan(numbers[given]).any():
         if reading.dates:
-            notation.refuse_points(as_written)
+            notation.refuse_points(
+                [text if is_given else "" for text, is_given in zip(written, given, strict=True)]
+            )
         if not reading.keep_spelling:
             return Column(np.where(given, numbers, np.nan))
         # Programs that save 2 as "2.0" do not mean another level; but "02" is kept, as a code.

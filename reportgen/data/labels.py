@@ -26,9 +26,7 @@ def with_labels(spec: Spec, draft: Draft, source: Source) -> Spec:
     columns = {name: column for name, column in matched.items() if column and name not in spec.data.derive}
     labelled = {name: labels for name, column in columns.items() if (labels := source.labels[column].values)}
     _refuse_labels_for_values(spec, draft, labelled)
-    table = read_table(spec, draft.document, source, list(map(name_alone, labelled)))
-    table = table.keeping(meets_where(spec, draft.document, table) == 1)
-    factors = _only_as_factors(spec, [*source.header, *spec.data.derive])
+    levels = _labelled_levels(spec, draft, source, labelled) if labelled else {}
     titles = {column: _tidy(source.labels[column].variable or "") for column in columns.values()}
     uses = Counter(titles.values())
 
@@ -36,14 +34,27 @@ def with_labels(spec: Spec, draft: Draft, source: Source) -> Spec:
     for name, column in columns.items():
         given, title = spec.variable(name), titles[column]
         # Stata cuts a label at 80 characters, which can leave two columns with the same.
-        changes: dict[str, object] = {"label": given.label or (title if title and uses[title] == 1 else None)}
-        if name in labelled and not (given.type == "numeric" or given.scores or given.per):
-            held = table.columns[name].with_levels().used().levels or ()
-            # Labels on only some values, such as "99 refused", leave a measurement what it is.
-            if held and (given.is_categorical or name in factors or labelled[name].keys() >= set(held)):
-                changes["levels"] = _levels(given.levels or {level: level for level in held}, labelled[name])
-        variables[name] = given.model_copy(update=changes)
+        label = given.label or (title if title and uses[title] == 1 else None)
+        variables[name] = given.model_copy(update={"label": label, "levels": levels.get(name, given.levels)})
     return spec.model_copy(update={"variables": variables})
+
+
+def _labelled_levels(
+    spec: Spec, draft: Draft, source: Source, labelled: Mapping[str, Mapping[str, str]]
+) -> dict[str, dict[str, str]]:
+    """Of the columns that are categorical, by the spec or because all their values have labels."""
+    table = read_table(spec, draft.document, source, list(map(name_alone, labelled)))
+    table = table.keeping(meets_where(spec, draft.document, table) == 1)
+    factors, levels = _only_as_factors(spec, [*source.header, *spec.data.derive]), {}
+    for name, labels in labelled.items():
+        given = spec.variable(name)
+        if given.type == "numeric" or given.scores or given.per:
+            continue
+        held = table.columns[name].with_levels().used().levels or ()
+        # Labels on only some values, such as "99 refused", leave a measurement what it is.
+        if held and (given.is_categorical or name in factors or labels.keys() >= set(held)):
+            levels[name] = _levels(given.levels or {level: level for level in held}, labels)
+    return levels
 
 
 def _only_as_factors(spec: Spec, header: Sequence[str]) -> set[str]:

@@ -13,19 +13,16 @@ from reportgen.data.reading import meets_where, read_table
 from reportgen.data.response import pooled_values, read_response, settle_outcome
 from reportgen.data.sample import Cells, Counts, Dropped, Sample, set_column
 from reportgen.data.source import Source
-from reportgen.data.table import MAX_MAGNITUDE, Table
+from reportgen.data.table import MAX_MAGNITUDE, Table, map_columns
 from reportgen.data.totals import refuse_totals
 from reportgen.data.variables import Predictor, fix_variables, with_predictors
 from reportgen.errors import InputError, Mistake, Problem, Problems
 from reportgen.language.expressions import Expression, name_alone
 from reportgen.language.syntax import Call
 from reportgen.language.terms import Terms, expand_terms, parse_terms
-from reportgen.parallel import parallel_map
 from reportgen.spec.document import Document
 from reportgen.spec.schema import Spec
 from reportgen.text import folded
-
-THREADS_FROM_ROWS = 50_000
 
 
 def load_sample(spec: Spec, document: Document, source: Source, exact_cells: bool = True) -> Sample:
@@ -167,8 +164,7 @@ def _complete_rows(
         with np.errstate(all="ignore"):  # One product finds NaN, infinities and huge values alike.
             return bool(np.dot(values, values) < MAX_MAGNITUDE**2)
 
-    columns = list(needed.values())
-    clean = parallel_map(is_clean, columns) if len(table) > THREADS_FROM_ROWS else map(is_clean, columns)
+    clean = map_columns(is_clean, list(needed.values()), len(table))
     suspect = {name: needed[name] for name, passed in zip(needed, clean, strict=True) if not passed}
     gaps = {name: np.isnan(values) for name, values in suspect.items()}
     incomplete = reduce(np.logical_or, gaps.values(), np.isnan(trials))

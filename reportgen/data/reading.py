@@ -9,11 +9,10 @@ from reportgen.data.columns import match_column
 from reportgen.data.headers import refuse_more_headers
 from reportgen.data.screening import refuse_idle_codes, refuse_odd_levels, refuse_stray_text
 from reportgen.data.source import Reading, Source
-from reportgen.data.table import Table, tidy
+from reportgen.data.table import Table, map_columns, tidy
 from reportgen.errors import Problems, located
 from reportgen.language.expressions import Expression
 from reportgen.language.values import as_number
-from reportgen.parallel import parallel_map
 from reportgen.spec.document import Document
 from reportgen.spec.fields import EVERY_COLUMN
 from reportgen.spec.files import DateForm
@@ -49,7 +48,7 @@ def read_table(spec: Spec, document: Document, source: Source, expressions: Sequ
             for name, column in matched.items()
         }
     )
-    tidied = parallel_map(tidy, [columns[column] for column in matched.values()])
+    tidied = map_columns(tidy, [columns[column] for column in matched.values()], size)
     table = Table(source, dict(zip(matched, tidied, strict=True)), np.arange(size))
 
     problems = Problems()

@@ -1,6 +1,6 @@
 """The columns that a study uses, for the rows that are still in it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,8 +9,10 @@ from reportgen.arrays import Indices, Mask
 from reportgen.data.source import Source
 from reportgen.language.expressions import Expression
 from reportgen.language.values import Column
+from reportgen.parallel import Item, Result, parallel_map
 
 MAX_MAGNITUDE = 1e50
+THREADS_FROM_ROWS = 50_000
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,11 @@ class Table:
                 "Correct it, or leave such rows out with data.where."
             ),
         )
+
+
+def map_columns(function: Callable[[Item], Result], columns: Sequence[Item], rows: int) -> list[Result]:
+    """For short columns, starting threads takes longer than the work."""
+    return parallel_map(function, columns) if rows > THREADS_FROM_ROWS else list(map(function, columns))
 
 
 def tidy(column: Column) -> Column:
