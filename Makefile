@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: report examples test lint fuzz bench
+.PHONY: report examples test lint fuzz crosscheck bench
 
 report: .venv/installed
 	$(BIN)/reportgen run analyses/crabs.yaml
@@ -22,6 +22,9 @@ lint: .venv/installed-dev
 
 fuzz: .venv/installed-dev
 	$(BIN)/pytest --numprocesses auto --capture no tests/test_fuzzing.py --fuzz-seconds 600
+
+crosscheck: .venv/installed-dev
+	$(BIN)/python crosscheck/run.py
 
 bench: .venv/installed-bench
 	$(BIN)/python benchmarks/cold_start.py

@@ -19,3 +19,6 @@ models:
   spine: width + color + spine
   pairs: (width + color + spine)^2
 final: color
+
+claims:
+  Wider females attract satellites more often: models.color.coefficients.width.lower > 0

@@ -2,35 +2,50 @@
 
 import gc
 import io
-import os
 import signal
 import sys
-import traceback
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from reportgen.errors import InputError, MissingGlyphs, Place, Problem, Problems, suggest
+from reportgen.batch import attempt, attempt_each
+from reportgen.errors import Failure, suggest
+from reportgen.text import printable
 from reportgen.version import VERSION
 
-OK, DRIFT, BAD_INPUT, OWN_FAULT = 0, 1, 2, 3
-MOST_CHANGES_SHOWN = 20
+OK, FAILED, BAD_INPUT, OWN_FAULT = 0, 1, 2, 3
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
 Specs = Annotated[list[Path], typer.Argument(metavar="SPEC...", help="YAML specs, or folders of them.")]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="Holds a folder for each spec.")]
+Jobs = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N", min=1, help="Specs to work on at once. [default: by their number and the cores]"
+    ),
+]
 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
         typer.echo(f"reportgen {VERSION}")
         raise typer.Exit
+
+
+def _file_option(suffix: str, purpose: str) -> Any:
+    def refuse_other_files(file: Path | None) -> Path | None:
+        """If its name is forgotten, the option takes the spec that follows it."""
+        if file and file.suffix.lower() not in (suffix, "") and file.exists():
+            raise typer.BadParameter(f"this would overwrite {file}. Name a {suffix} file.")
+        return file
+
+    return typer.Option(metavar="FILE", dir_okay=False, callback=refuse_other_files, help=purpose)
 
 
 @app.callback()
@@ -50,54 +65,72 @@ def run(
         str | None,
         typer.Option(metavar="LIST", help="Any of html,pdf,json. [default: the spec's, or html,pdf]"),
     ] = None,
+    jobs: Jobs = None,
 ) -> None:
     """Fit each spec, and write its results.json, one-page summary and full report."""
-    from reportgen.pipeline import FORMATS, analyze
+    from reportgen import tasks
+    from reportgen.pipeline import FORMATS
+    from reportgen.report.files import replace_files
+    from reportgen.reproduce.printing import as_text
+    from reportgen.reproduce.verdict import failures_of
 
     chosen = None if formats is None else [name.strip().lower() for name in formats.split(",")]
     if unknown := [name for name in chosen or () if name not in FORMATS]:
         hint = suggest(unknown[0], FORMATS, "formats")
         raise typer.BadParameter(f'no format "{unknown[0]}". {hint}', param_hint="--formats")
 
-    def run_one(spec: Path) -> int:
-        study = analyze(spec)
-        with _unwinding_if_terminated(), warnings.catch_warnings(record=True) as raised:
-            warnings.simplefilter("always", MissingGlyphs)
-            written = study.write(out, chosen)
-        typer.echo(f"{spec}: wrote {', '.join(path.name for path in written)} in {written[0].parent}")
-        for warning in study.results["warnings"]:
-            model = f' in model "{warning["model"]}"' if "model" in warning else ""
-            typer.echo(f"  warning: {warning['code']}{model}")
-        for one in raised:
-            typer.echo(f"{spec}: warning: {one.message}", err=True)
-        return OK
+    def write(made: tasks.Rendered, spec: Path) -> int:
+        with _unwinding_if_terminated():
+            replace_files(out / made.name, made.files)
+        failures = failures_of(made.claims)
+        typer.echo(as_text(f"{spec}: wrote {', '.join(made.files)} in {out / made.name}", failures))
+        for warning in made.warnings:
+            typer.echo(printable(f"  warning: {warning}"))
+        for trouble in made.troubles:
+            typer.echo(printable(f"{spec}: warning: {trouble}"), err=True)
+        return FAILED if failures else OK
 
-    _for_each(specs, run_one)
+    status = OK
+    for spec, made in attempt_each(partial(tasks.render, chosen), specs, jobs):
+        ending = made if isinstance(made, Failure) else attempt(partial(write, made), spec)
+        status = max(status, _report(ending) if isinstance(ending, Failure) else ending)
+    raise typer.Exit(status)
 
 
 @app.command()
-def check(specs: Specs, out: Out = Path("outputs")) -> None:
-    """Recompute each spec, and fail if its results differ from the stored results.json."""
-    from reportgen.pipeline import analyze
-    from reportgen.reproduce.drift import find_drift, read_stored
+def check(
+    specs: Specs,
+    out: Out = Path("outputs"),
+    junit: Annotated[Path | None, _file_option(".xml", "Also write JUnit XML.")] = None,
+    markdown: Annotated[Path | None, _file_option(".md", "Also write a summary for a pull request.")] = None,
+    jobs: Jobs = None,
+) -> None:
+    """Recompute each spec, and fail if a claim does or if the results differ from the stored results.json."""
+    from reportgen import tasks
+    from reportgen.reproduce.printing import as_junit, as_markdown, verdict_as_text
 
-    def check_one(spec: Path) -> int:
-        study = analyze(spec)
-        stored = out / study.name / "results.json"
-        if not stored.exists():
-            typer.echo(
-                f'{spec}: no stored results at {stored}. Write them with "reportgen run", and commit them.'
-            )
-            return DRIFT
-        drift = find_drift(read_stored(stored), study.results)
-        typer.echo(f"{spec}: {'differs from' if drift.changes else 'agrees with'} {stored}")
-        for line in (*(f"note: {note}" for note in drift.notes), *drift.changes[:MOST_CHANGES_SHOWN]):
-            typer.echo(f"  {line}")
-        if len(drift.changes) > MOST_CHANGES_SHOWN:
-            typer.echo(f"  and {len(drift.changes) - MOST_CHANGES_SHOWN} more")
-        return DRIFT if drift.changes else OK
+    status, checked = OK, []
+    for spec, found in attempt_each(partial(tasks.check, out), specs, jobs):
+        checked.append((spec.as_posix(), found))
+        if isinstance(found, Failure):
+            status = max(status, _report(found))
+        else:
+            typer.echo(verdict_as_text(str(spec), found))
+            status = max(status, OK if found.passes else FAILED)
+    for file, printer in ((junit, as_junit), (markdown, as_markdown)):
+        if file and (failure := attempt(partial(_save, printer(checked)), file)):
+            status = max(status, _report(failure))
+    raise typer.Exit(status)
 
-    _for_each(specs, check_one)
+
+@app.command("export-r")
+def export_r(spec: Annotated[Path, typer.Argument(metavar="SPEC", help="A YAML spec.")]) -> None:
+    """Print an R script of the same study, so that another tool can verify it."""
+    from reportgen import pipeline
+
+    if isinstance(script := attempt(pipeline.export_r, spec), Failure):
+        raise typer.Exit(_report(script))
+    typer.echo(script.encode(), nl=False)  # UTF-8, whatever the console's encoding.
 
 
 def main() -> None:
@@ -122,50 +155,11 @@ def _unwinding_if_terminated() -> Iterator[None]:
         signal.signal(signal.SIGTERM, usual)
 
 
-def _for_each(given: list[Path], action: Callable[[Path], int]) -> None:
-    """One bad spec does not stop the others; the exit status is the worst."""
-    specs, problems = _find_specs(given)
-    if problems:
-        typer.echo(Problems(problems).error(), err=True)
-    statuses = [_reporting(action, spec) for spec in specs]
-    raise typer.Exit(max([BAD_INPUT if problems else OK, *statuses]))
+def _report(failure: Failure) -> int:
+    typer.echo(failure.message, err=True)
+    return OWN_FAULT if failure.is_ours else BAD_INPUT
 
 
-def _reporting(action: Callable[[Path], int], spec: Path) -> int:
-    try:
-        return action(spec)
-    except InputError as error:
-        typer.echo(error, err=True)
-    except MemoryError:
-        typer.echo(f"{spec}: there is not enough memory for this study. Use fewer rows or terms.", err=True)
-    except OSError as error:
-        typer.echo(f"{spec}: {error}", err=True)
-    except Exception:
-        typer.echo(
-            f"{traceback.format_exc()}{spec}: this is a fault in reportgen. Please report it.", err=True
-        )
-        return OWN_FAULT
-    return BAD_INPUT
-
-
-def _find_specs(given: list[Path]) -> tuple[list[Path], list[Problem]]:
-    problems = []
-    by_stem: dict[str, dict[str, Path]] = {}
-    for path in given:
-        found = sorted(filter(_is_spec, path.glob("*"))) if path.is_dir() else [path]
-        if not found:
-            problems.append(Problem(Place(str(path)), "this folder holds no .yaml or .yml spec."))
-        for spec in found:
-            # Some file systems would give Crabs and crabs one output folder.
-            by_stem.setdefault(spec.stem.casefold(), {}).setdefault(os.path.realpath(spec), spec)
-    groups = [list(specs.values()) for specs in by_stem.values()]
-    for first, *others in groups:
-        for other in others:
-            message = f"its outputs would replace those of {first}. Rename one."
-            problems.append(Problem(Place(str(other)), message))
-    return [first for first, *others in groups if not others], problems
-
-
-def _is_spec(path: Path) -> bool:
-    """Hidden files are other tools' settings, or what macOS and editors leave beside a file."""
-    return path.suffix.lower() in (".yaml", ".yml") and not path.name.startswith(".")
+def _save(text: str, file: Path) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(text.encode())

@@ -1,15 +1,15 @@
 """Faults in what the user supplied, each with its place and its remedy."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import TypeVar
 
+from reportgen.text import printable
+
 MOST_LISTED = 100
 LONGEST_MESSAGE = 2000
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -32,8 +32,7 @@ class Problem:
     message: str
 
     def __str__(self) -> str:
-        """On one line, whatever a cell holds: a terminal or a CI log would act on control characters."""
-        text = _CONTROL.sub(lambda found: repr(found[0])[1:-1], f"{self.place}: {self.message}")
+        text = printable(f"{self.place}: {self.message}")
         half = LONGEST_MESSAGE // 2
         return text if len(text) <= LONGEST_MESSAGE else f"{text[:half]} … {text[-half:]}"
 
@@ -52,6 +51,14 @@ class InputError(ValueError):
     def __str__(self) -> str:
         more = ["and more"] if len(self.problems) > MOST_LISTED else []
         return "\n".join([*map(str, self.problems[:MOST_LISTED]), *more])
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why a command could not finish one of its specs."""
+
+    message: str
+    is_ours: bool = False
 
 
 class MissingGlyphs(UserWarning):

@@ -3,22 +3,24 @@
 import json
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from reportgen.analysis.fitting import fit_models
 from reportgen.analysis.questions import answer_plans, answer_questions
-from reportgen.analysis.results import PlanResults, to_json
+from reportgen.analysis.results import PlanResults, Results, to_json
 from reportgen.data.loading import load_sample
 from reportgen.data.opening import open_source
 from reportgen.data.source import Source
 from reportgen.errors import InputError, Problem, located
 from reportgen.parallel import single_threaded_blas
+from reportgen.report.authored import Authored, Claim
 from reportgen.report.files import replace_files
-from reportgen.report.subject import PlanSubject, Subject, fill_introduction
-from reportgen.reproduce.provenance import record_provenance
+from reportgen.report.subject import PlanSubject, Subject
+from reportgen.reproduce.claims import apply_results
+from reportgen.reproduce.provenance import record_provenance, sealed
 from reportgen.spec.document import Document, document_from_mapping, read_document
 from reportgen.spec.schema import Planning
 from reportgen.spec.validation import is_planning, validate, validate_planning
@@ -27,6 +29,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FORMATS = ("html", "pdf", "json")
+
+Found = TypeVar("Found", Results, PlanResults)
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,25 +44,36 @@ class Study:
     @cached_property
     def results(self) -> dict[str, Any]:
         """The content of results.json."""
-        results = to_json(self._subject.results)
-        assert isinstance(results, dict)
-        return results
+        return self._as_json()
+
+    @property
+    def claims(self) -> tuple[Claim, ...]:
+        return self._subject.authored.claims
 
     def write(
         self, out: str | os.PathLike[str] = "outputs", formats: Iterable[str] | None = None
     ) -> list[Path]:
         """Write results.json, the summary and the report into `out/<name>/`, and return their paths."""
+        return replace_files(Path(out) / self.name, self.render(formats))
+
+    def render(self, formats: Iterable[str] | None = None) -> dict[str, bytes]:
+        """The files that `write` writes, by name."""
         wanted = self._subject.spec.report.formats if formats is None else formats
         chosen = set(wanted.split(",") if isinstance(wanted, str) else wanted)
         if unknown := chosen.difference(FORMATS):
             raise ValueError(f"unknown format {min(unknown)!r}: the formats are {', '.join(FORMATS)}")
-        text = json.dumps(to_json(self._subject.results), indent=2, ensure_ascii=False, allow_nan=False)
+        text = json.dumps(self._as_json(), indent=2, ensure_ascii=False, allow_nan=False)
         files = {"results.json": f"{text}\n".encode()}
         if chosen - {"json"}:
             from reportgen.report.rendering import render  # Drawing is slow to import.
 
             files |= render(self._subject, chosen, self._fonts)
-        return replace_files(Path(out) / self.name, files)
+        return files
+
+    def _as_json(self) -> dict[str, Any]:
+        results = to_json(self._subject.results)
+        assert isinstance(results, dict)
+        return sealed(results)
 
     def _repr_html_(self) -> str:
         from reportgen.report.rendering import notebook_view
@@ -82,21 +97,40 @@ def analyze(spec: str | os.PathLike[str] | Mapping[str, object], data: "pd.DataF
     name, spec_file = path.stem if path and path.stem.strip(".") else "study", path.name if path else None
     if is_planning(document):
         planning = validate_planning(document)
-        plans, curves = answer_plans(planning, document, record_provenance(document, None))
-        subject = PlanSubject(
-            planning, plans, curves, fill_introduction(planning, document, plans), spec_file
-        )
+        plans, curves = answer_plans(planning, document, record_provenance(planning, None, path))
+        subject = PlanSubject(planning, *_with_claims(planning, document, plans), curves, spec_file)
         return Study(name, subject, _font_folder(planning, document))
 
-    typed, source = open_source(validate(document), _frame_source(data))
+    draft = validate(document)
+    typed, source = open_source(draft, _frame_source(data))
     fonts = _font_folder(typed, document)
     with single_threaded_blas(), located(document.place("models")):
         sample = load_sample(typed, document, source)
         fitted = fit_models(typed, document, sample)
-        results, exhibits = answer_questions(typed, document, fitted, record_provenance(document, source))
-    introduction = fill_introduction(typed, document, results)
+        # Of the spec as it was written, before the data's labels joined it.
+        provenance = record_provenance(draft.spec or typed, source, path if data is None else None)
+        results, exhibits = answer_questions(typed, document, fitted, provenance)
+    results, authored = _with_claims(typed, document, results)
     data_file = Path(source.name).name if data is None else None
-    return Study(name, Subject(typed, results, exhibits, introduction, spec_file, data_file), fonts)
+    return Study(name, Subject(typed, results, authored, exhibits, spec_file, data_file), fonts)
+
+
+def export_r(spec: Path) -> str:
+    """The models are fitted first, since the script takes their selected terms and errors as given."""
+    from reportgen.reproduce.r.script import plan_script, study_script
+
+    document = read_document(spec)
+    if is_planning(document):
+        return plan_script(validate_planning(document), document)
+    typed, source = open_source(validate(document), None)
+    with single_threaded_blas(), located(document.place("models")):
+        fitted = fit_models(typed, document, load_sample(typed, document, source))
+        return study_script(typed, document, source, fitted)
+
+
+def _with_claims(spec: Planning, document: Document, results: Found) -> tuple[Found, Authored]:
+    authored = apply_results(spec, document, results)
+    return replace(results, claims={claim.written: claim.holds for claim in authored.claims}), authored
 
 
 def _font_folder(spec: Planning, document: Document) -> Path | None:

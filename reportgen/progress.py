@@ -33,6 +33,11 @@ def progress(label: str, total: int | None = None) -> Iterator[Callable[[], None
         yield advance
 
 
+def silence() -> None:
+    """For a worker process, whose bars would overwrite the others'."""
+    _in_use.acquire()
+
+
 @contextmanager
 def _bar(label: str, total: int | None) -> Iterator[Callable[[int], None]]:
     from rich import progress as bars  # Short runs never pay for it.

@@ -157,6 +157,7 @@ def answer_questions(
         contrasts=named,
         exact={name: test for name, (test, _) in exact.items()},
         power={name: found for name, (found, _) in plans.items()},
+        claims={},
         warnings=tuple(warnings),
         provenance=provenance,
     )
@@ -169,7 +170,7 @@ def answer_plans(
     problems = Problems()
     plans = problems.each(spec.power, by_formula, document.within("power"))
     problems.raise_if_any()
-    results = PlanResults(FORMAT, {name: found for name, (found, _) in plans.items()}, (), provenance)
+    results = PlanResults(FORMAT, {name: found for name, (found, _) in plans.items()}, {}, (), provenance)
     return results, {name: curve for name, (_, curve) in plans.items()}
 
 

@@ -38,7 +38,9 @@ class UsedInference(Inference):
 class Provenance:
     spec: str
     data: str | None
+    seed: int
     versions: dict[str, str]
+    command: str | None
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ class Results:
     contrasts: dict[str, dict[str | None, NamedContrast]]
     exact: dict[str, ExactTest]
     power: dict[str, Power]
+    claims: dict[str, bool]  # Judged last, on the rest.
     warnings: tuple[Caution, ...]
     provenance: Provenance
 
@@ -68,6 +71,7 @@ class PlanResults:
 
     format: int
     power: dict[str, Power]
+    claims: dict[str, bool]
     warnings: tuple[Caution, ...]
     provenance: Provenance
 

@@ -41,6 +41,7 @@ class Source(ABC):
     name: str
     header: Sequence[str]  # Only the columns that have a name.
     labels: Mapping[str, Labels] = {}
+    versions: Mapping[str, str] = {}  # Of libraries that only this kind of source uses.
 
     def read(self, readings: Mapping[str, Reading]) -> tuple[dict[str, Column], int]:
         """The columns asked for, by their names in the header, and the number of rows."""

@@ -35,7 +35,10 @@ def _numeric(function: Callable[..., Array], kind: Kind = "number") -> Operation
     def operation(*operands: Column) -> Column:
         inputs = list(map(_numbers_among, operands))
         with np.errstate(all="ignore"):
-            return Column(_carry_gaps(function(*inputs), inputs), kind)
+            result = function(*inputs)
+        if any(operand.may_be_infinite for operand in operands):
+            return Column(np.where(np.isnan(inputs).any(axis=0), np.nan, result), kind, may_be_infinite=True)
+        return Column(_carry_gaps(result, inputs), kind)
 
     return operation
 
@@ -157,7 +160,8 @@ def _if_else(condition: Column, yes: Column, no: Column) -> Column:
         chosen = np.where(truth == 1, yes.relevel(levels).values, no.relevel(levels).values)
     else:
         levels, chosen = None, np.where(truth == 1, yes.numbers(), no.numbers())
-    result = Column(np.where(np.isfinite(truth), chosen, truth), kind, levels)
+    may_be_infinite = yes.may_be_infinite or no.may_be_infinite
+    result = Column(np.where(np.isfinite(truth), chosen, truth), kind, levels, may_be_infinite)
     if {yes.kind, no.kind} != {"number", "text"} or len((yes if yes.is_textual else no).values) == 1:
         return result
     # As in if_else(x == "<5", 2.5, x), which must not make categories of a measurement.

@@ -9,6 +9,7 @@ from reportgen.language.expressions import Expression, parse_expression
 
 @dataclass(frozen=True)
 class AuthorText:
+    text: str = ""  # As written.
     pieces: tuple[str | Expression, ...] = ()
 
 
@@ -17,5 +18,5 @@ def parse_author_text(text: str) -> AuthorText:
     if any("{{" in piece for piece in pieces):
         raise Mistake('a "{{" is never closed. Close it with "}}".')
     return AuthorText(
-        tuple(parse_expression(piece) if index % 2 else piece for index, piece in enumerate(pieces))
+        text, tuple(parse_expression(piece) if index % 2 else piece for index, piece in enumerate(pieces))
     )

@@ -33,6 +33,7 @@ class Column:
     values: Array
     kind: Kind = "number"
     levels: tuple[str, ...] | None = None
+    may_be_infinite: bool = False  # As a result may be: an infinity is then a value like any other.
 
     def __getitem__(self, rows: Mask | Indices | slice) -> "Column":
         return Column(self.values[rows], self.kind, self.levels)

@@ -40,7 +40,7 @@ class Heading:
 class Paragraph:
     kind: str = field(default="paragraph", init=False)
     text: Rich
-    style: Literal["body", "finding", "item"] = "body"
+    style: Literal["body", "finding", "alarm", "item"] = "body"
 
 
 @dataclass(frozen=True)

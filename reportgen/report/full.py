@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from reportgen.report.checks import checks_table
+from reportgen.report.claims import claims_in_full, failed_claims
 from reportgen.report.document import Document, Heading, Paragraph, text_of
 from reportgen.report.figures import Gallery
 from reportgen.report.findings import finding, interpretation
@@ -24,7 +25,8 @@ from reportgen.report.wording import Wording
 
 
 def full_document(words: Wording, gallery: Gallery) -> Document:
-    blocks = markdown_blocks(words.subject.introduction)
+    authored = words.subject.authored
+    blocks = [*failed_claims(words, authored), *markdown_blocks(authored.introduction)]
     for key, section in SECTIONS.items():
         if content := [block for block in section(words, gallery) if block]:
             blocks += [Heading(words.word(key)), *content]
@@ -38,6 +40,7 @@ def _findings(words: Wording, _: Gallery) -> Section:
         for name in subject.exhibits.read[1:]:
             yield Paragraph(interpretation(words, subject.effects[name]))
     yield checks_table(words)
+    yield from claims_in_full(words, subject.authored.claims)
 
 
 SECTIONS: dict[str, Callable[[Wording, Gallery], Section]] = {

@@ -86,6 +86,16 @@ def together(*values: float, apart: bool = True) -> list[str]:
     return [fixed(value, decimals) for value in values]
 
 
+def apart(*values: float) -> list[str]:
+    """For a log: four significant digits, or as many as tell the values apart. Whole numbers are exact."""
+    distinct = {value for value in values if math.isfinite(value)}
+    enough = (
+        count for count in range(4, 17) if len({f"{one:.{count}g}" for one in distinct}) == len(distinct)
+    )
+    digits = next(enough, 17)
+    return [f"{value:.{16 if float(value).is_integer() else digits}g}" for value in values]
+
+
 def p_value(p: float, alpha: float = 0.05) -> str:
     """Two significant digits (one in the thousandths), down to "< 0.001"."""
     if math.isnan(p):

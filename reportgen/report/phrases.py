@@ -23,7 +23,7 @@ class Phrases:
         self._context = {"subjects": subjects, "link": link, **helpers, **context}
         self._modules: dict[str, object] = {}
 
-    def say(self, sentence: str, **facts: object) -> Rich:
+    def say(self, sentence: str, /, **facts: object) -> Rich:
         """`say("checks.fit")` calls the macro `fit` of text/checks.j2, or a family's `checks_fit`."""
         file, name = sentence.split(".")
         families = (self._module(f"families/{one}") for one in self._vocabulary.get("sentences", "").split())

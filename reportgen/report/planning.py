@@ -1,5 +1,6 @@
 """The pages of a planning study, which has power calculations and no data."""
 
+from reportgen.report.claims import claims_in_full, failed_claims, failed_claims_in_brief
 from reportgen.report.document import Block, Document, Figures, Heading, Paragraph, joined
 from reportgen.report.markdown import markdown_blocks
 from reportgen.report.phrases import Phrases
@@ -18,17 +19,20 @@ class PlanPages:
     def summary(self, budget: Budget) -> Document:
         plans = self.plans
         first, *rest = map(plans.sentence, list(plans.found)[: budget.exposures])
-        blocks: list[Block] = [Paragraph(first, "finding"), *map(Paragraph, rest)]
+        blocks = failed_claims_in_brief(self.words, self.subject.authored, budget.exposures)
+        blocks += [Paragraph(first, "finding"), *map(Paragraph, rest)]
         blocks += [Heading(self.words.word("sample_sizes")), plans.table(budget.ratios)]
         return self._titled([*blocks, Figures(plans.curves[:2])])
 
     def report(self) -> Document:
-        words = self.words
+        words, authored = self.words, self.subject.authored
         return self._titled(
             [
-                *markdown_blocks(self.subject.introduction),
+                *failed_claims(words, authored),
+                *markdown_blocks(authored.introduction),
                 Heading(words.word("sample_sizes")),
                 *self.plans.in_full(),
+                *claims_in_full(words, authored.claims),
                 Heading(words.word("methods")),
                 Paragraph(joined(self.plans.methods(), words.say("power.source"))),
                 Paragraph(provenance_reading(words, self.subject.results.provenance)),
@@ -38,8 +42,8 @@ class PlanPages:
     def _titled(self, blocks: list[Block]) -> Document:
         words, subject = self.words, self.subject
         return Document(
-            subject.spec.title or words.text("power.title"),
+            subject.authored.title or words.text("power.title"),
             words.say("power.subtitle", count=len(self.plans.found)),
             tuple(blocks),
-            words.say("power.footer", spec=subject.spec_file),
+            words.say("power.footer", spec=subject.spec_file, command=subject.results.provenance.command),
         )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from reportgen.report import numbers
 from reportgen.report.checks import checks_table
+from reportgen.report.claims import failed_claims_in_brief
 from reportgen.report.deviance import deviance_reading, deviance_table, steps_around_final
 from reportgen.report.document import Block, Document, Figures, Heading, Paragraph
 from reportgen.report.figures import Gallery
@@ -41,7 +42,8 @@ BUDGETS = (
 
 
 def summary_document(words: Wording, gallery: Gallery, budget: Budget) -> Document:
-    blocks: list[Block] = [Paragraph(finding(words, budget.exposures, budget.length), "finding")]
+    blocks = failed_claims_in_brief(words, words.subject.authored, budget.exposures)
+    blocks.append(Paragraph(finding(words, budget.exposures, budget.length), "finding"))
     if ratios := ratio_table(words, budget.ratios):
         blocks += [Heading(words.word("estimates")), ratios]
     if (
@@ -88,8 +90,14 @@ def titled(words: Wording, blocks: list[Block], contents: str = "") -> Document:
         excluded=numbers.count(counts.rows_read - counts.rows_used),
         read=numbers.count(counts.rows_read),
     )
-    digest = str(subject.results.provenance.data)[:8]
-    footer = words.say("study.footer", spec=subject.spec_file, data=subject.data_file, digest=digest)
+    provenance = subject.results.provenance
+    footer = words.say(
+        "study.footer",
+        spec=subject.spec_file,
+        data=subject.data_file,
+        digest=str(provenance.data)[:8],
+        command=provenance.command,
+    )
     return Document(
-        subject.spec.title or words.text("study.title"), subtitle, tuple(blocks), footer, contents
+        subject.authored.title or words.text("study.title"), subtitle, tuple(blocks), footer, contents
     )

@@ -1,104 +1,69 @@
-"""How fresh results differ from stored ones."""
+"""How fresh results differ from stored ones, and why."""
 
-import json
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
-from reportgen.analysis.results import FORMAT, Json
-from reportgen.errors import InputError, Place, Problem
-from reportgen.language.syntax import quote_name
+from reportgen.report.document import Rich
+from reportgen.reproduce.changes import Change, find_changes, largest
+from reportgen.reproduce.conclusions import changed_conclusions
+from reportgen.reproduce.lines import line
+from reportgen.reproduce.provenance import results_digest
+from reportgen.reproduce.stored import Fields, at, fields_at
 
-RELATIVE = 1e-6
-ABSOLUTE = 1e-9
-_INPUTS = {"spec": "the spec has", "data": "the data have", "versions": "library versions have"}
+MOST_CHANGES = 12
 
 
 @dataclass(frozen=True)
 class Drift:
-    changes: list[str]
-    notes: list[str]  # Differences that are no drift on their own.
+    """With no changes there is no drift, and the causes are only notes."""
+
+    conclusions: list[Rich]
+    causes: list[Rich]
+    changes: list[Change]  # The largest.
+    count: int  # Of all the changes.
 
 
-def read_stored(file: Path) -> dict[str, Json]:
-    try:
-        stored = json.loads(file.read_bytes())
-    except (OSError, ValueError, RecursionError):
-        stored = None
-    if not isinstance(stored, dict) or not isinstance(stored.get("format"), int):
-        raise _damaged(file)
-    if stored["format"] > FORMAT:
-        raise InputError(Problem(Place(str(file)), "a newer reportgen wrote this. Upgrade to read it."))
-    is_planning = stored.get("power") and "models" not in stored
-    if not (is_planning or all(stored.get(key) for key in ("sample", "final", "models"))):
-        raise _damaged(file)
-    return stored
+def find_drift(stored: Fields, fresh: Fields) -> Drift:
+    found = find_changes(stored, fresh)
+    inputs, versions = list(_inputs(stored, fresh)), _versions(stored, fresh)
+    if not (changes := [change for change in found if change.is_drift]):
+        added = [line("The results have new fields, such as {}.", change.name) for change in found[:1]]
+        return Drift([], [*inputs, *_libraries("Library", versions), *added], [], 0)
+    if at(stored, "provenance", "results") not in (None, results_digest(stored)):
+        inputs.append(line("The stored results were edited after they were written."))
+    causes = [*inputs, *_libraries("Library" if inputs else "Only library", versions)]
+    shown = largest(changes, MOST_CHANGES, fresh.get("final"))
+    return Drift(changed_conclusions(stored, fresh), causes or [_unexplained(stored)], shown, len(changes))
 
 
-def find_drift(stored: dict[str, Json], fresh: dict[str, Json]) -> Drift:
-    old, new = dict(_leaves(_comparable(stored))), dict(_leaves(_comparable(fresh)))
-    changes = [
-        f"{path}: was {_show(value)}, is {_show(new[path]) if path in new else 'gone'}"
-        for path, value in old.items()
-        if path not in new or not _agree(value, new[path])
-    ]
-    raised = [name for name in _warnings(fresh) if name not in _warnings(stored)]
-    changes += [f"new warning: {name}" for name in raised]
+def _inputs(stored: Fields, fresh: Fields) -> Iterator[Rich]:
+    def differs(*path: str) -> bool:
+        return at(stored, *path) not in (None, at(fresh, *path))
 
-    before, after = stored.get("provenance"), fresh["provenance"]
-    notes = [
-        f"{subject} changed"
-        for key, subject in _INPUTS.items()
-        if isinstance(before, dict) and isinstance(after, dict) and before.get(key) != after[key]
-    ]
-    if added := [path for path in new if path not in old and not path.startswith("warnings.")]:
-        notes.append(f"the results have new fields, such as {added[0]}")
-    return Drift(changes, notes)
+    if differs("provenance", "data"):
+        old, new = at(stored, "sample", "rows_read"), at(fresh, "sample", "rows_read")
+        is_resized = isinstance(old, int) and isinstance(new, int) and old != new
+        yield line(f"The data changed{f', from {old:,} rows to {new:,}' if is_resized else ''}.")
+    if differs("provenance", "spec"):
+        yield line("The spec changed.")
 
 
-def _damaged(file: Path) -> InputError:
-    message = 'this is damaged, or is not a results file. Restore it, or write it anew with "reportgen run".'
-    return InputError(Problem(Place(str(file)), message))
+def _versions(stored: Fields, fresh: Fields) -> list[tuple[object, ...]]:
+    old, new = (fields_at(results, "provenance", "versions") for results in (stored, fresh))
+    return [(name, old[name], version) for name, version in new.items() if old.get(name, version) != version]
 
 
-def _comparable(results: dict[str, Json]) -> dict[str, Json]:
-    """Without the provenance, and without terms as they were typed: their coefficients speak for them."""
-    kept = {key: value for key, value in results.items() if key != "provenance"}
-    if isinstance(models := kept.get("models"), dict):
-        kept["models"] = {
-            name: {**model, "terms": None} for name, model in models.items() if isinstance(model, dict)
-        }
-    return {**kept, "warnings": _warnings(results)}
+def _libraries(opening: str, versions: list[tuple[object, ...]]) -> Iterator[Rich]:
+    if versions:
+        listed = ", ".join(f"{name} from {{}} to {{}}" for name, _, _ in versions)
+        numbers = (one for _, *pair in versions for one in pair)
+        yield line(f"{opening} versions changed: {listed}.", *numbers, quoted=False)
 
 
-def _warnings(results: dict[str, Json]) -> dict[str, Json]:
-    listed = results.get("warnings")
-    return {
-        " in ".join(str(warning[key]) for key in ("code", "model") if key in warning): warning
-        for warning in (listed if isinstance(listed, list) else [])
-        if isinstance(warning, dict)
-    }
-
-
-def _leaves(value: Json, path: str = "") -> Iterator[tuple[str, Json]]:
-    if isinstance(value, dict):
-        for key, item in value.items():
-            yield from _leaves(item, f"{path}.{quote_name(key)}".lstrip("."))
-    elif isinstance(value, list):
-        yield f"{path} (length)", len(value)
-        for position, item in enumerate(value, start=1):
-            yield from _leaves(item, f"{path}[{position}]")
-    else:
-        yield path, value
-
-
-def _agree(old: Json, new: Json) -> bool:
-    # Counts must match exactly: one row in two million is less than the relative tolerance.
-    if isinstance(old, int | float) and isinstance(new, float):
-        return math.isclose(old, new, rel_tol=RELATIVE, abs_tol=ABSOLUTE)
-    return old == new
-
-
-def _show(value: Json) -> str:
-    return f"{value:.8g}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
+def _unexplained(stored: Fields) -> Rich:
+    if not all(at(stored, "provenance", key) for key in ("spec", "results", "versions")):
+        return line("The stored results do not say what they were made from.")
+    return line(
+        "No input changed. Another build of reportgen or a file of labels may differ, or else these numbers "
+        "are so ill-determined that they depend on the processor."
+    )

@@ -1,7 +1,5 @@
 """A spec before the schema types it: mappings, lists and text, each with its line."""
 
-import hashlib
-import json
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -56,11 +54,6 @@ class Document:
     def keys(self, *path: str) -> list[str]:
         tree = self.get(*path)
         return list(map(str, tree)) if isinstance(tree, dict) else []
-
-    @property
-    def digest(self) -> str:
-        """Of the content, so that comments and layout do not change it."""
-        return hashlib.sha256(json.dumps(self.tree).encode()).hexdigest()
 
     def scalar(self, text: str, path: KeyPath) -> Scalar:
         # JSON writes an emoji as two halves, which YAML's escapes leave apart.

@@ -16,7 +16,7 @@ from reportgen.language.values import as_number
 from reportgen.spec.document import KeyPath, Scalar
 from reportgen.text import as_value
 
-MAX_LABEL = 200
+MAX_LABEL, MAX_SENTENCE = 200, 1000
 MAX_BREAKS = 50
 EVERY_COLUMN = ""
 PREVALENCE = "prevalence"
@@ -169,11 +169,27 @@ def _per(value: object) -> float | str:
     return _number(value)
 
 
-def _label(value: object) -> str:
+def _label(value: object, longest: int = MAX_LABEL) -> str:
     text = re.sub(r"\s*\n\s*", " ", scalar(value))
-    if not 0 < len(text) <= MAX_LABEL:
-        raise Mistake(f"expected from 1 to {MAX_LABEL} characters, but found {len(text)}.")
+    if not 0 < len(text) <= longest:
+        raise Mistake(f"expected from 1 to {longest:,} characters, but found {len(text):,}.")
     return text
+
+
+def _title(value: object) -> AuthorText:
+    """The limit is on what is printed: a path may be long."""
+    title = parse_author_text(_label(value, MAX_SENTENCE))
+    if (length := sum(len(piece) for piece in title.pieces if isinstance(piece, str))) > MAX_LABEL:
+        raise Mistake(f"expected from 1 to {MAX_LABEL} characters, but found {length}.")
+    return title
+
+
+def _claims(value: object) -> object:
+    if not isinstance(value, dict):
+        raise Mistake(
+            'write each claim on a line of its own, with no dash, as "The sentence: its condition".'
+        )
+    return value
 
 
 def uncurled(text: str) -> str:
@@ -247,6 +263,10 @@ ColumnName = Annotated[str, PlainValidator(_column_name)]
 RowExpression = Annotated[Expression, PlainValidator(_mentioning(parse_expression))]
 WrittenTerms = Annotated[Expression, PlainValidator(_mentioning(parse_terms))]
 Markdown = Annotated[AuthorText, PlainValidator(lambda value: parse_author_text(scalar(value)))]
+Title = Annotated[AuthorText, PlainValidator(_title)]
+Sentence = Annotated[AuthorText, PlainValidator(lambda value: parse_author_text(_label(value, MAX_SENTENCE)))]
+Condition = Annotated[Expression, PlainValidator(lambda value: parse_expression(uncurled(scalar(value))))]
+Claims = Annotated[dict[Sentence, Condition], BeforeValidator(_claims)]
 ModelName = Annotated[str, PlainValidator(_model_name)]
 ModelPair = Annotated[tuple[ModelName, ModelName], BeforeValidator(_pair)]
 Final = Annotated[str | Lowest, PlainValidator(_final)]

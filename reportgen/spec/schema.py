@@ -181,13 +181,14 @@ class ReportSpec(Section):
 class Planning(Section):
     """The keys that need no data. A planning study has only these."""
 
-    title: Label | None = None
+    title: fields.Title = AuthorText()
     introduction: fields.Markdown = AuthorText()
     design: Literal["observational", "randomized", "case-control"] = "observational"
     data: Subjects = Subjects.model_construct()
     power: Annotated[dict[Label, PowerSpec], fields.each_named("plan", "method")] = Field(
         {}, max_length=MAX_NAMED
     )
+    claims: fields.Claims = Field({}, max_length=MAX_NAMED)
     report: ReportSpec = ReportSpec.model_construct()
     seed: Annotated[int, whole_number(0, 2**53)] = 1
 

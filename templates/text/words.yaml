@@ -160,6 +160,9 @@ exact_row: Exact conditional
 fisher_row: Fisher’s exact
 extrapolation: extrapolation
 failed: Caution
+claims: Claims
+holds: Holds
+fails: Fails
 hosmer_lemeshow: Hosmer–Lemeshow
 in_sample: in sample
 influence_check: Influence

@@ -71,6 +71,9 @@ class TextFile(DataFile):
         line, _ = next(islice(self._data_rows(), row, None), (None, None))
         return Place(str(self.path), line, column)
 
+    def digest(self) -> str:
+        return self.lines.digest()
+
     def _rank(self, row: Row, separator: str) -> tuple[int, ...]:
         """A title may hold the names as words, so spaces must reveal more than any other separator."""
         held, *rest = self.wanted.rank(row)

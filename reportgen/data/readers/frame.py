@@ -22,6 +22,7 @@ class Frame(Source):
     def __init__(self, frame: pd.DataFrame) -> None:
         if not isinstance(frame, pd.DataFrame):
             raise TypeError(f"the data must be a pandas DataFrame, not {type(frame).__name__}")
+        self.versions = {"pandas": pd.__version__}
         self.columns: dict[str, Column] = {}
         self.frame = frame.copy(deep=False)  # With copy-on-write, later edits cannot reach these columns.
         self.header = [name for label in frame.columns if (name := as_value(str(label)))]

@@ -1,6 +1,7 @@
 """The lines of a text file, decoded only as far as they are asked for."""
 
 import gzip
+import hashlib
 import io
 import re
 import zlib
@@ -26,7 +27,7 @@ class Lines:
 
     def __iter__(self) -> Iterator[str]:
         with suppress(UnicodeError):
-            for line in io.TextIOWrapper(pa.BufferReader(self.content), self.encoding, newline=""):
+            for line in io.TextIOWrapper(pa.BufferReader(self.content), self.encoding):
                 if line.count("\0") > 2 and "\0" in line[:2]:  # As UTF-16 with no byte-order mark has.
                     break
                 yield line.lstrip("\ufeff")
@@ -45,6 +46,16 @@ class Lines:
 
     def has_quotes(self) -> bool:
         return any(b'"' in bytes(piece) for piece in self._pieces())
+
+    def digest(self) -> str:
+        """As if each line ended in a line feed alone, so that a Windows checkout has the same data."""
+        digest, held = hashlib.sha256(), b""
+        for piece in self._pieces():
+            text = held + piece
+            held = b"\r" if text.endswith(b"\r") else b""  # Its line feed may open the next piece.
+            digest.update(text.replace(b"\r\n", b"\n").removesuffix(held) if b"\r" in text else text)
+        digest.update(held)
+        return digest.hexdigest()
 
     def _pieces(self) -> Iterator[memoryview]:
         return (self.content[start : start + _PIECE] for start in range(0, len(self.content), _PIECE))

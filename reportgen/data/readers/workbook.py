@@ -27,10 +27,11 @@ class Workbook(DataFile):
     def open(self) -> Sequence[str]:
         try:
             with self.path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-                sheets = {
-                    name: self._rows(book.get_sheet_by_name(name, load_merged_cells=self._has_merges))
+                opened = {
+                    name: book.get_sheet_by_name(name, load_merged_cells=self._has_merges)
                     for name in self._candidates(book)
                 }
+                sheets = {name: self._rows(sheet) for name, sheet in opened.items()}
         except CalamineError as error:
             remedy = "Save it again, without a password; if it is text, name it .txt."
             if "limit" in str(error):
@@ -47,6 +48,7 @@ class Workbook(DataFile):
                 f"the sheets {listing([self.sheet, *rivals])} each have the spec's columns. "
                 f'Choose one under data, as in "sheet: {longest}".'
             )
+        self.start, self.merges = opened[self.sheet].start or (0, 0), self._merges(opened[self.sheet])
         line, names = headers[self.sheet]
         self.rows = [row for row in sheets[self.sheet] if row[0] > line]
         return names
@@ -63,6 +65,10 @@ class Workbook(DataFile):
     @property
     def _has_merges(self) -> bool:
         return self.path.suffix.lower() != ".ods"
+
+    def _merges(self, sheet: CalamineSheet) -> Sequence[tuple[tuple[int, int], tuple[int, int]]]:
+        """The row and column, from zero, of each merged range's first and last cells."""
+        return sheet.merged_cell_ranges if self._has_merges else ()
 
     def _candidates(self, book: CalamineWorkbook) -> list[str]:
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -85,7 +91,7 @@ class Workbook(DataFile):
         grid: list[list[Any]] = sheet.to_python(preserve_errors=True)
         filled = [index for index, cells in enumerate(grid) if any(map(_is_filled, cells))]
         # A cell merged down several rows holds for each of them, as the reader sees it.
-        for (first, column), (last, _) in sheet.merged_cell_ranges if self._has_merges else ():
+        for (first, column), (last, _) in self._merges(sheet):
             if 0 <= first - top < len(grid) and 0 <= column - left < len(grid[0]):
                 for cells in grid[first - top + 1 : last - top + 1]:
                     cells[column - left] = grid[first - top][column - left]

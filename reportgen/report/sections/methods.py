@@ -67,4 +67,5 @@ def provenance_reading(words: Phrases, provenance: Provenance) -> Rich:
         for name, number in provenance.versions.items()
     ]
     data = provenance.data and provenance.data[:16]
-    return words.say("study.provenance", spec=provenance.spec[:16], data=data, versions=versions)
+    facts = vars(provenance) | {"spec": provenance.spec[:16], "data": data, "versions": versions}
+    return words.say("study.provenance", **facts)

@@ -1,0 +1,72 @@
+"""Working through many specs. One that fails does not stop the others."""
+
+import os
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from reportgen.errors import Failure, InputError, Place, Problem, Problems
+from reportgen.parallel import core_count
+
+# A process takes as long to start as a few small studies do to fit, and each holds a study in memory.
+SPECS_PER_JOB, MOST_JOBS = 4, 8
+
+Result = TypeVar("Result")
+
+
+def attempt_each(
+    work: Callable[[Path], Result], given: Sequence[Path], jobs: int | None
+) -> Iterator[tuple[Path, Result | Failure]]:
+    """In the specs' order, each as soon as it is ready."""
+    specs, problems = _find_specs(given)
+    if problems:
+        yield Path(problems[0].place.file), Failure(str(Problems(problems).error()))
+    jobs = jobs or min(len(specs) // SPECS_PER_JOB, core_count(), MOST_JOBS)
+    done = 0
+    if min(jobs, len(specs)) > 1:
+        from reportgen.processes import process_map  # One spec need not pay for it.
+
+        for found in process_map(partial(attempt, work), specs, min(jobs, len(specs))):
+            yield specs[done], found
+            done += 1
+    # If the system ended a worker for want of memory, one study at a time may still fit.
+    yield from ((spec, attempt(work, spec)) for spec in specs[done:])
+
+
+def attempt(work: Callable[[Path], Result], spec: Path) -> Result | Failure:
+    try:
+        return work(spec)
+    except InputError as error:
+        return Failure(str(error))
+    except MemoryError:
+        return Failure(f"{spec}: there is not enough memory for this study. Use fewer rows or terms.")
+    except OSError as error:
+        return Failure(f"{spec}: {error}")
+    except Exception:
+        message = f"{traceback.format_exc()}{spec}: this is a fault in reportgen. Please report it."
+        return Failure(message, is_ours=True)
+
+
+def _find_specs(given: Sequence[Path]) -> tuple[list[Path], list[Problem]]:
+    problems = []
+    by_stem: dict[str, dict[str, Path]] = {}
+    for path in given:
+        found = sorted(filter(_is_spec, path.glob("*"))) if path.is_dir() else [path]
+        if not found:
+            problems.append(Problem(Place(str(path)), "this folder holds no .yaml or .yml spec."))
+        for spec in found:
+            # Some file systems would give Crabs and crabs one output folder.
+            by_stem.setdefault(spec.stem.casefold(), {}).setdefault(os.path.realpath(spec), spec)
+    groups = [list(specs.values()) for specs in by_stem.values()]
+    for first, *others in groups:
+        for other in others:
+            message = f"its outputs would replace those of {first}. Rename one."
+            problems.append(Problem(Place(str(other)), message))
+    return [first for first, *others in groups if not others], problems
+
+
+def _is_spec(path: Path) -> bool:
+    """Hidden files are other tools' settings, or what macOS and editors leave beside a file."""
+    return path.suffix.lower() in (".yaml", ".yml") and not path.name.startswith(".")

@@ -1,0 +1,45 @@
+"""Whole studies in several processes. Small ones spend their time in Python, which threads cannot share."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import suppress
+from typing import TypeVar
+
+from reportgen import progress
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def process_map(function: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> Iterator[Result]:
+    """Results in the items' order, which end early if a worker dies. `function` may be stopped at any
+    moment, so it must write no file."""
+    # Forking is unsafe once numerical libraries have started their threads.
+    context = multiprocessing.get_context("spawn")
+    with suppress(BrokenExecutor), ProcessPoolExecutor(jobs, context, _start, gc.get_threshold()) as pool:
+        try:
+            waiting = deque(pool.submit(function, item) for item in items)
+            while waiting:
+                yield waiting.popleft().result()
+        finally:
+            for worker in context.active_children():
+                worker.kill()
+
+
+def _start(*threshold: int) -> None:
+    gc.set_threshold(*threshold)
+    progress.silence()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C for all.
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
