@@ -10,8 +10,9 @@ report: .venv/installed
 examples: .venv/installed
 	$(BIN)/reportgen run analyses
 
-test: .venv/installed-dev
+test: .venv/installed-dev .venv/oldest/installed
 	$(BIN)/reportgen check analyses
+	.venv/oldest/bin/reportgen check analyses
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/installed-dev
@@ -28,6 +29,7 @@ crosscheck: .venv/installed-dev
 
 bench: .venv/installed-bench
 	$(BIN)/python benchmarks/cold_start.py
+	$(BIN)/python benchmarks/checking.py
 	$(BIN)/python benchmarks/reading.py
 	$(BIN)/python benchmarks/fit.py
 	$(BIN)/python benchmarks/families.py
@@ -38,6 +40,11 @@ bench: .venv/installed-bench
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	touch $@
+
+.venv/oldest/installed: .venv/installed constraints-oldest.txt
+	$(PYTHON) -m venv .venv/oldest
+	.venv/oldest/bin/pip install --quiet --no-compile --constraint constraints-oldest.txt --editable .
 	touch $@
 
 .venv/installed-%: .venv/installed

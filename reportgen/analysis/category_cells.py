@@ -35,14 +35,17 @@ def judge_categories(fit: Fit, block: Block, linear: Array, rows: Indices) -> Ju
     sizes = np.nan_to_num(np.abs(pearson) / np.sqrt(rest), nan=-1).clip(max=1e38).astype(np.float32)
     # Two categories have residuals of one size: the later is shown, as the event would be.
     worst = len(counts) - 1 - sizes[::-1].argmax(axis=0), np.arange(len(rows))
-    unknown = np.where(np.isnan(rest).any(axis=0), np.nan, 0)
+    # A cell may hold all that is known of a slope, and yet leave each of its categories a residual.
+    trace, unknown = np.einsum("ijj->i", hat), np.where(np.isnan(rest).any(axis=0), np.nan, 0)
+    heavy = np.flatnonzero(trace >= FULL_LEVERAGE)
+    unknown[heavy[np.linalg.eigvalsh(hat[heavy])[:, -1] >= FULL_LEVERAGE]] = np.nan
     return Judged(
         rows=rows,
         sizes=trials,
         fitted=probabilities[worst],
         pearson=pearson[worst],
         deviance=np.sign(pearson[worst]) * family.residuals(linear, block.response)[1],
-        leverage=np.minimum(np.einsum("ijj->i", hat) / (len(counts) - 1), 1),
+        leverage=np.minimum(trace / (len(counts) - 1), 1),
         rest=rest[worst],
         change=np.einsum("ji,ij->i", residuals, deleted) + unknown,
         absorbed=np.einsum("ji,ij->i", residuals, absorbed) + unknown,

@@ -19,6 +19,8 @@ from reportgen.engine.objective import Likelihood
 from reportgen.engine.solver import maximize
 from reportgen.parallel import parallel_map
 
+FLAT = 1e-8
+
 
 def skill(outcome: Outcome, family: Family, rows: Rows, linear: Linear) -> float:
     """Its concordance with events or categories; or the share of an amount's deviance that it removes."""
@@ -47,8 +49,10 @@ def calibration_slope(family: Family, rows: Rows, linear: Linear) -> float:
 
     scored = parallel_map(of_block, rows)
     reach = np.max([block.reach for block in scored], axis=0) / family.unit
+    # A resample may tie its groups exactly. Their fitted values then differ by rounding, which has no slope.
+    ends = np.column_stack([end(block.columns[-1], axis=-1) for block in scored for end in (np.min, np.max)])
     with suppress(ConvergenceError):
-        if reach.all():
+        if reach.all() and np.ptp(ends, axis=1).max() > FLAT * family.unit:
             start = np.append(np.full(len(reach) - 1, centre), 1)
             optimum = maximize(Likelihood(scored, family, reach), start, tolerance=1e-4)
             if optimum.is_finite:

@@ -20,7 +20,7 @@ from reportgen.text import as_value
 
 MISSING_NUMBERS = (".", "NaN", "nan", "N/A", "#N/A", "NULL")
 PLAIN = Notation()
-_TRAILING_ZEROS = re.compile(r"(?<=\d)\.0*$|(\.\d*[1-9])0+$")
+_IDLE_MARKS = re.compile(r"^-(?=0(?:\.0*)?$)|(?<=\d)\.0*$|(\.\d*[1-9])0+$")
 _TICKS_A_DAY = {"s": 86400, "ms": 86400e3, "us": 86400e6, "ns": 86400e9}
 _WHOLE_FLOATS_END = 2**53
 
@@ -129,8 +129,8 @@ def _type_distinct(written: list[str], reading: Reading, notation: Notation) -> 
             )
         if not reading.keep_spelling:
             return Column(np.where(given, numbers, np.nan))
-        # Programs that save 2 as "2.0" do not mean another level; but "02" is kept, as a code.
-        texts = texts if reading.keep_zeros else [_TRAILING_ZEROS.sub(r"\1", text) for text in texts]
+        # Programs that save 2 as "2.0", or 0 as "-0", do not mean another level; but "02" is a code.
+        texts = texts if reading.keep_zeros else [_IDLE_MARKS.sub(r"\1", text) for text in texts]
         kind, present = "number", given
 
     names = [text for text, is_present in zip(texts, present, strict=True) if is_present]

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from reportgen.arrays import Array, Mask
-from reportgen.engine.family import SOFTENING, Family
+from reportgen.engine.family import SOFTENING, Family, deviance_of
 from reportgen.engine.links import LOGIT, TINY, UNBOUNDED, Derivatives, Link
 
 # A linear predictor this close to a bound is on it, but for rounding.
@@ -125,9 +125,7 @@ class Binomial(Family):
         probability, complement, _ = self.mean(linear)
         probability, complement = np.maximum(probability, TINY), np.maximum(complement, TINY)
         excess = events * complement - others * probability
-        half_deviance = xlogy(events, events / (trials * probability)) + xlogy(
-            others, others / (trials * complement)
-        )
+        deviance = deviance_of(events, trials * probability) + deviance_of(others, trials * complement)
         excess[np.isinf(linear) | self.touches(linear)] = 0
         pearson = excess / np.sqrt(trials * probability * complement)
-        return pearson, np.sign(excess) * np.sqrt(2 * np.maximum(half_deviance, 0))
+        return pearson, np.sign(excess) * np.sqrt(deviance)

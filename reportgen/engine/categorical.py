@@ -9,7 +9,7 @@ from scipy.special import xlogy
 
 from reportgen.arrays import Array
 from reportgen.engine.blocks import Block
-from reportgen.engine.family import SOFTENING, Family
+from reportgen.engine.family import SOFTENING, Family, deviance_of
 from reportgen.engine.links import TINY
 
 FAR = 1e100  # Stands for an infinite linear predictor, since a count of zero times that is zero.
@@ -59,8 +59,8 @@ class Categorical(Family):
     def residuals(self, linear: Array, response: Array) -> tuple[Array, Array]:
         """The roots of each row's parts of the two statistics. They have no sign."""
         counts, expected = response[:-1], np.maximum(self.expected(linear, response), TINY)
-        deviance = 2 * xlogy(counts, counts / expected).sum(axis=0)
-        return np.sqrt(((counts - expected) ** 2 / expected).sum(axis=0)), np.sqrt(np.maximum(deviance, 0))
+        deviance = deviance_of(counts, expected).sum(axis=0)
+        return np.sqrt(((counts - expected) ** 2 / expected).sum(axis=0)), np.sqrt(deviance)
 
     def subjects(self, response: Array) -> Iterator[tuple[Array, Array]]:
         for category, counts in enumerate(response[:-1]):

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
+from scipy.special import xlog1py
 
 from reportgen.arrays import Array, Mask
 from reportgen.engine.blocks import Block
@@ -188,3 +189,9 @@ class Family(ABC):
     @abstractmethod
     def effective_size(self, totals: Array) -> float:
         """What limits the number of slopes that a sample can bear."""
+
+
+def deviance_of(observed: Array, expected: Array) -> Array:
+    """Each count's part, 2 (o log(o / e) - (o - e)), in a form whose root stays exact as o nears e."""
+    excess = observed - expected
+    return np.asarray(2 * np.abs(xlog1py(observed, np.maximum(excess / expected, 1e-16 - 1)) - excess))

@@ -87,5 +87,7 @@ class Likelihood:
 
 
 def likelihood_ratio(larger: float, smaller: float) -> float:
-    """From nested models' log-likelihoods. Rounding can leave the larger model a hair below the smaller."""
-    return max(0.0, 2 * (larger - smaller))
+    """From nested models' log-likelihoods. Rounding leaves equal ones a hair apart, either way, and a
+    p-value would magnify that hair to its square root."""
+    statistic = 2 * (larger - smaller)
+    return statistic if statistic > min(1e-9, 1e-11 * abs(larger)) else 0.0

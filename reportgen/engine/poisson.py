@@ -8,7 +8,7 @@ from scipy.special import gammaln, xlogy
 
 from reportgen.arrays import Array
 from reportgen.engine.blocks import Block
-from reportgen.engine.family import SOFTENING, Family
+from reportgen.engine.family import SOFTENING, Family, deviance_of
 from reportgen.engine.links import LARGEST_EXPONENT, TINY, Derivatives
 
 # A row with a larger total is measured from its own saturated fit. Otherwise the sum would be so large that
@@ -73,8 +73,8 @@ class Poisson(Family):
 
     def residuals(self, linear: Array, response: Array) -> tuple[Array, Array]:
         totals, expected = response[0], self.information(linear, response)
-        half_deviance = np.abs(xlogy(totals, totals / np.maximum(expected, TINY)) - (totals - expected))
-        return self.pearson(linear, response), np.sign(totals - expected) * np.sqrt(2 * half_deviance)
+        deviance = deviance_of(totals, np.maximum(expected, TINY))
+        return self.pearson(linear, response), np.sign(totals - expected) * np.sqrt(deviance)
 
     def likeness(self, linear: Array, response: Array) -> Array:
         totals, mean = response[0], self.information(linear, response)

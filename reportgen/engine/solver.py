@@ -126,18 +126,18 @@ def invert(curvature: Array, free: Array | None, reach: Array) -> tuple[Array, f
     if free is not None:
         inverse, inflation = invert(free.T @ curvature @ free, None, reach @ np.abs(free))
         return free @ inverse @ free.T, inflation
-    diagonal = np.maximum(np.diag(curvature), 1e-100 * reach**2)
+    diagonal = np.maximum(curvature.diagonal(), 1e-100 * reach**2)
     scale = np.sqrt(diagonal)
-    scaled = np.clip(curvature / scale / scale[:, None], -1, 1)  # Rounding may have cancelled a diagonal.
-    np.fill_diagonal(scaled, 1.0)
+    scaled = (curvature / scale / scale[:, None]).clip(-1, 1)  # Rounding may have cancelled a diagonal.
     for damping in (0.0, 1e-14, 1e-11, 1e-8, 1e-4, 1.0, len(scale)):
+        scaled.flat[:: len(scale) + 1] = 1.0 + damping
         try:
-            root = np.linalg.inv(np.linalg.cholesky(scaled + damping * np.eye(len(scale))))
+            root = np.linalg.inv(np.linalg.cholesky(scaled))
         except np.linalg.LinAlgError:
             continue
         inverse = root.T @ root
-        singular = damping > 0 or (diagonal > np.diag(curvature)).any()
-        return inverse / scale / scale[:, None], math.inf if singular else np.diag(inverse).max(initial=1.0)
+        singular = damping > 0 or (diagonal > curvature.diagonal()).any()
+        return inverse / scale / scale[:, None], math.inf if singular else inverse.diagonal().max(initial=1.0)
     raise ConvergenceError
 
 

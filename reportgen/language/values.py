@@ -151,7 +151,7 @@ def as_day(text: str) -> float:
 
 
 def spell(number: float) -> str:
-    return f"{number:.0f}" if number.is_integer() and abs(number) < 1e18 else repr(float(number))
+    return f"{number:z.0f}" if number.is_integer() and abs(number) < 1e18 else repr(float(number))
 
 
 def default_order(levels: Iterable[str]) -> list[str]:
