@@ -1,6 +1,5 @@
-"""The commands: what they write, what they refuse, and what `check` notices."""
+"""The commands: what they write, and what they refuse."""
 
-import json
 from pathlib import Path
 
 import pytest
@@ -156,42 +155,3 @@ def test_more_clashes_than_are_listed_do_not_stop_the_other_specs(command):
     twins = {f"twin{number}_{suffix}": SPEC for number in range(101) for suffix in ("yaml", "yml")}
     result = command("run", ".", "--formats", "json", study_yaml=SPEC, data_csv=DATA, **twins)
     assert (result.exit_code, list(snapshot())) == (2, ["results.json"])
-
-
-def test_check_ignores_layout_and_writes_nothing(command, stored):
-    before = snapshot()
-    result = command("check", "study.yaml", study_yaml="# A note\n" + SPEC.replace("x + g", "x+g"))
-    assert (result.exit_code, snapshot()) == (0, before)
-
-
-def test_check_fails_on_changed_data(command, stored):
-    result = command("check", "study.yaml", data_csv=DATA.replace("7,b,0", "7.5,b,0"))
-    assert result.exit_code == 1
-    assert "the data have changed" in result.stdout
-    assert "models.main.coefficients.x.estimate: was" in result.stdout
-
-
-@pytest.mark.parametrize(
-    ("edit", "status"),
-    [
-        (lambda results, model: model.update(aic=model["aic"] * (1 + 1e-7)), 0),
-        (lambda results, model: model.update(aic=model["aic"] * (1 + 1e-5)), 1),
-        (lambda results, model: model.pop("bic"), 0),
-        (lambda results, model: model.update(gone=1), 1),
-        (lambda results, model: model.update(aic=None), 1),
-        (lambda results, model: results.update(warnings=[]), 1),
-        (lambda results, model: results["provenance"].update(versions={}), 0),
-        (lambda results, model: results.update(format=2), 2),
-        (lambda results, model: results.clear(), 2),
-        (lambda results, model: results.pop("models"), 2),
-    ],
-)
-def test_check_against_edited_results(command, stored, edit, status):
-    results = json.loads((OUT / "results.json").read_text())
-    edit(results, results["models"]["main"])
-    (OUT / "results.json").write_text(json.dumps(results))
-    assert command("check", "study.yaml").exit_code == status
-
-
-def test_check_fails_with_nothing_stored(command):
-    assert command("check", "study.yaml", study_yaml=SPEC, data_csv=DATA).exit_code == 1

@@ -136,7 +136,7 @@ def test_a_planning_study_needs_no_data_and_is_checked(command):
     assert "<b>389 mice in each of two groups</b> (778 in all) gives <b>90% power</b>" in page
     assert json.loads(Path("outputs/plan/results.json").read_text())["power"]["pilot"]["total"] == 778
     assert command("check", "plan.yaml").exit_code == 0
-    assert "power.pilot.n: was 389" in command("check", "plan.yaml", plan_yaml=spec % 0.4).output
+    assert "now has n = 106; it had 389" in command("check", "plan.yaml", plan_yaml=spec % 0.4).output
 
 
 @pytest.mark.parametrize(

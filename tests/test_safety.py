@@ -15,7 +15,7 @@ from conftest import page_text, study
 from pypdf import PdfReader
 from test_cli import DATA, OUT, SPEC, snapshot
 
-import reportgen.pipeline
+import reportgen.tasks
 from reportgen.report.fonts import ALWAYS_SET, Fonts
 
 
@@ -163,9 +163,9 @@ def test_a_run_that_stops_among_its_renames_undoes_them(command, monkeypatch, fa
 
 
 def test_no_kind_of_fault_stops_the_other_specs(command, monkeypatch):
-    analyze = reportgen.pipeline.analyze
+    analyze = reportgen.tasks.analyze
     monkeypatch.setattr(
-        reportgen.pipeline, "analyze", lambda spec: 1 / 0 if spec.stem == "bug" else analyze(spec)
+        reportgen.tasks, "analyze", lambda spec: 1 / 0 if spec.stem == "bug" else analyze(spec)
     )
     Path("empty").mkdir()
     files = dict.fromkeys(["bug_yaml", "twin_yaml", "twin_yml", "study_YAML"], SPEC)
@@ -198,6 +198,7 @@ def test_markup_stays_text_wherever_it_is_written(tmp_path, crabs):
         return f"{role}<script>#import $x$ {{{{ 7*7 }}}}|\"'\\<b>&amp;"
 
     roles = ["title", "label", "unit", "event", "people", "level", "column", "model", "guess", "subset"]
+    roles.append("claim")
     frame = crabs.assign(
         **{text("column"): crabs.color.map(lambda code: text("level") if code > 2 else "light")}
     )
@@ -210,6 +211,7 @@ def test_markup_stays_text_wherever_it_is_written(tmp_path, crabs):
         response={"event": "y", "label": text("event")},
         models={"small": "width", text("model"): f"width + `{text('column')}`"},
         predictions={text("guess"): {"width": 25, text("column"): "light"}},
+        claims={text("claim"): "sample.n < 0"},
         sensitivity={text("subset"): "width < 33"},
     )
     written = {path.name: path for path in analysed.write(tmp_path)}

@@ -13,10 +13,14 @@ class AuthorText:
     pieces: tuple[str | Expression, ...] = ()
 
 
-def parse_author_text(text: str) -> AuthorText:
+def parse_author_text(text: str, only_results: bool = False) -> AuthorText:
+    """With `only_results`, braces that name no result stay as they were typed."""
     pieces = re.split(r"\{\{(.*?)\}\}", text, flags=re.DOTALL)
     if any("{{" in piece for piece in pieces):
         raise Mistake('a "{{" is never closed. Close it with "}}".')
-    return AuthorText(
-        text, tuple(parse_expression(piece) if index % 2 else piece for index, piece in enumerate(pieces))
-    )
+
+    def placeholder(inside: str) -> str | Expression:
+        expression = parse_expression(inside)
+        return "{{" + inside + "}}" if only_results and not expression.names else expression
+
+    return AuthorText(text, tuple(placeholder(one) if index % 2 else one for index, one in enumerate(pieces)))

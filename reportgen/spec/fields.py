@@ -176,9 +176,13 @@ def _label(value: object, longest: int = MAX_LABEL) -> str:
     return text
 
 
+def _sentence(value: object) -> AuthorText:
+    return parse_author_text(_label(value, MAX_SENTENCE), only_results=True)
+
+
 def _title(value: object) -> AuthorText:
     """The limit is on what is printed: a path may be long."""
-    title = parse_author_text(_label(value, MAX_SENTENCE))
+    title = _sentence(value)
     if (length := sum(len(piece) for piece in title.pieces if isinstance(piece, str))) > MAX_LABEL:
         raise Mistake(f"expected from 1 to {MAX_LABEL} characters, but found {length}.")
     return title
@@ -264,7 +268,7 @@ RowExpression = Annotated[Expression, PlainValidator(_mentioning(parse_expressio
 WrittenTerms = Annotated[Expression, PlainValidator(_mentioning(parse_terms))]
 Markdown = Annotated[AuthorText, PlainValidator(lambda value: parse_author_text(scalar(value)))]
 Title = Annotated[AuthorText, PlainValidator(_title)]
-Sentence = Annotated[AuthorText, PlainValidator(lambda value: parse_author_text(_label(value, MAX_SENTENCE)))]
+Sentence = Annotated[AuthorText, PlainValidator(_sentence)]
 Condition = Annotated[Expression, PlainValidator(lambda value: parse_expression(uncurled(scalar(value))))]
 Claims = Annotated[dict[Sentence, Condition], BeforeValidator(_claims)]
 ModelName = Annotated[str, PlainValidator(_model_name)]
