@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from conftest import ANALYSES, page_text, study
+from matplotlib import font_manager
 from pytest import approx
 from test_cli import DATA, SPEC
 
@@ -57,6 +58,17 @@ def test_no_setting_of_the_machine_changes_a_byte(tmp_path):
         for out in (tmp_path / "first", elsewhere / "outputs")
     )
     assert (len(first), first) == (10, second)
+
+
+def test_a_font_of_the_machines_moves_nothing_in_a_figure(monkeypatch):
+    analysed, manager = reportgen.analyze(ANALYSES / "alligators.yaml"), font_manager.fontManager
+    before = analysed.render(["html"])
+    georgia = font_manager.FontEntry(
+        fname=str(font_manager.findfont("DejaVu Sans Mono")), name="Georgia", size="scalable"
+    )
+    monkeypatch.setattr(manager, "ttflist", [georgia, *manager.ttflist])
+    manager._findfont_cached.cache_clear()
+    assert analysed.render(["html"]) == before
 
 
 def test_check_imports_no_drawing_library():

@@ -1,11 +1,13 @@
 """The frame, axes and legend of a figure. Margins are fixed, since automatic layout is slow."""
 
 import io
+import locale
 import math
 import re
 import textwrap
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import cycle
 from typing import Any, Literal
 
@@ -21,7 +23,7 @@ from reportgen.report.templating import theme
 from reportgen.text import shortened
 
 WIDTH, HEIGHT = 3.35, 2.2  # Inches: half the width of a page's text.
-TEXT_POINTS = 8.5
+TEXT_POINTS, MEASURING_FONT = 8.5, "DejaVu Serif"
 LABEL_CHARACTERS = 52
 LEGEND_CHARACTERS, LEGEND_WIDTH = 22, 54
 TALLEST_LEGEND = 0.35  # A taller one makes the figure taller.
@@ -38,11 +40,12 @@ def svg(
 ) -> str:
     ink, rule = theme()["ink"], theme()["rule"]
     style: dict[Any, object] = {
-        # Text stays text, set by whatever shows the page; matplotlib's own font only measures it.
+        # Text stays text, set by whatever shows the page. matplotlib measures it in a font of its own,
+        # since the machine's would move it.
         "svg.fonttype": "none",
         "svg.hashsalt": "reportgen",
         "font.family": "serif",
-        "font.serif": [*theme()["fonts"].split(", "), "DejaVu Serif"],
+        "font.serif": [MEASURING_FONT],
         "font.size": TEXT_POINTS,
         "text.parse_math": False,
         "axes.spines.top": False,
@@ -56,7 +59,7 @@ def svg(
     height = HEIGHT + max(top - TALLEST_LEGEND, 0)
     is_default = left is None
     left, bottom = left or (0.56 if y_label else 0.42), 0.27 + 0.14 * len(lines)
-    with matplotlib.rc_context(), warnings.catch_warnings():
+    with matplotlib.rc_context(), warnings.catch_warnings(), _plain_locale():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         matplotlib.rcParams.update(_defaults() | style)
         figure = Figure((WIDTH, height))
@@ -80,8 +83,20 @@ def svg(
         FigureCanvasSVG(figure).print_svg(  # type: ignore[no-untyped-call]
             buffer, metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"])
         )
-    svg = buffer.getvalue()
+    fonts = "".join(f"'{name}', " for name in theme()["fonts"].split(", "))
+    svg = re.sub(r'<text style="[^"]*font-family: ', lambda opening: opening[0] + fonts, buffer.getvalue())
     return _NOT_XML.sub(" ", svg[svg.index("<svg") :])
+
+
+@contextmanager
+def _plain_locale() -> Iterator[None]:
+    """Whatever `text.language` says, text is measured in the locale's: Turkish has no fi ligature."""
+    usual = locale.setlocale(locale.LC_CTYPE)
+    locale.setlocale(locale.LC_CTYPE, "C")
+    try:
+        yield
+    finally:
+        locale.setlocale(locale.LC_CTYPE, usual)
 
 
 def _defaults() -> dict[Any, object]:

@@ -64,6 +64,6 @@ def _unexplained(stored: Fields) -> Rich:
     if not all(at(stored, "provenance", key) for key in ("spec", "results", "versions")):
         return line("The stored results do not say what they were made from.")
     return line(
-        "No input changed. Another build of reportgen or a file of labels may differ, or else these numbers "
-        "are so ill-determined that they depend on the processor."
+        "No input changed. Either this is another build of reportgen, or these numbers are so "
+        "ill-determined that they depend on the processor."
     )

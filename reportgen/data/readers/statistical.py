@@ -1,5 +1,6 @@
 """The files of Stata, SPSS and SAS, with their labels. What they declare missing arrives as missing."""
 
+import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -34,6 +35,7 @@ class StatisticalFile(DataFile):
         _, self.about = self._call(_READERS[self.suffix], self.path, metadataonly=True)
         self.loaded: dict[str, pa.ChunkedArray] = {}
         self.names = [str(name) for name in self.about.column_names]
+        self.catalog = b""
         values = self.about.variable_value_labels or self._catalog_labels()
         self.labels = {
             as_value(name): Labels(
@@ -55,6 +57,12 @@ class StatisticalFile(DataFile):
             self.loaded |= {name: self._typed(name, values) for name, values in columns.items()}
         return [self.loaded[name] for name in names]
 
+    def digest(self) -> str:
+        """With any catalog, whose labels decide which columns are categorical."""
+        digest = hashlib.sha256(self.content)
+        digest.update(self.catalog)
+        return digest.hexdigest()
+
     def _typed(self, name: str, values: Sequence[object]) -> pa.ChunkedArray:
         stored = self.about.readstat_variable_types[name]
         if stored == "string":
@@ -74,6 +82,7 @@ class StatisticalFile(DataFile):
         found = next((catalog for catalog in catalogs if catalog.is_file()), None)
         if not found or self.suffix not in (".sas7bdat", ".xpt"):
             return {}
+        self.catalog = found.read_bytes()
         _, catalog = self._call(pyreadstat.read_sas7bcat, found)
         formats = {_format_name(name): labels for name, labels in catalog.value_labels.items()}
         named = self.about.original_variable_types
