@@ -4,7 +4,7 @@ respelled <- function(x, from, to) ifelse(x %in% from, to[match(x, from)], x)
 
 as_number <- function(x) suppressWarnings(as.numeric(as.character(x)))
 
-as_text <- function(x) ifelse(is.na(x), NA, sprintf("%.15g", x))
+as_text <- function(x) ifelse(is.na(x), NA, sprintf("%.15g", x + 0))
 
 # Single precision holds 0.1 as 0.100000001, which x <= 0.1 would leave out.
 as_typed <- function(x) ifelse(abs(signif(x, 7) - x) <= 2^(floor(log2(abs(x))) - 24), signif(x, 7), x)
@@ -25,9 +25,6 @@ among <- function(x, values) ifelse(is.na(x), NA, x %in% values)
 
 # As ^, but a missing value stays missing even in NA^0 and 1^NA.
 power <- function(x, y) x^y + 0 * x * y
-
-# As is.na, but an undefined value such as 0/0 is not missing.
-is_missing <- function(x) is.na(x) & !is.nan(x)
 
 # A sheet's column may mix numbers, dates and text.
 cell_texts <- function(column, decimal = ".") {

@@ -28,7 +28,7 @@ halving <- function(..., etastart = NULL, control = NULL) {
 
 # Under the log and identity links, glm may need a start at which every probability is within 0 and 1.
 within_bounds <- function(x, y, weights, offset, family, start = NULL, ...) {
-  from <- function(start) suppressWarnings(settled(x, y, weights, start, offset = offset, family = family, ...))
+  from <- function(b) suppressWarnings(settled(x, y, weights, b, offset = offset, family = family, ...))
   for (risk in c(NA, 0.5, 0.1, 0.001)) {
     even <- qr.coef(qr(x), rep(family$linkfun(risk), nrow(x)) - if (is.null(offset)) 0 else offset)
     fit <- tryCatch(from(if (!is.na(risk)) replace(even, is.na(even), 0)), error = function(error) NULL)
@@ -64,7 +64,8 @@ penalised_likelihood <- function(fit) {
     root <- qr(weighted, LAPACK = TRUE)
     loglik <- sum(n * plogis(ifelse(fit$y == 1, eta, -eta), log.p = TRUE))
     list(
-      loglik = loglik, deviance = -2 * (loglik + sum(log(abs(diag(qr.R(root)))))), expected = crossprod(weighted),
+      loglik = loglik, deviance = -2 * (loglik + sum(log(abs(diag(qr.R(root)))))),
+      expected = crossprod(weighted),
       scores = x * (n * (fit$y - plogis(eta)) + rowSums(qr.Q(root)^2) * (0.5 - plogis(eta)))
     )
   }

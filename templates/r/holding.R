@@ -23,7 +23,8 @@ held_deviance.logistf <- function(fit, held = NULL, value = 0) {
   likelihood <- penalised_likelihood(fit)
   if (is.null(held)) return(likelihood(coef(fit))$deviance)
   climb <- function(times) maximum(likelihood, replace(times * coef(fit), held, value), held)$objective
-  min(sapply(c(0, 1, 3, 9), function(times) tryCatch(suppressWarnings(climb(times)), error = function(error) Inf)))
+  attempt <- function(times) tryCatch(suppressWarnings(climb(times)), error = function(error) Inf)
+  min(sapply(c(0, 1, 3, 9), attempt))
 }
 
 held_deviance.clm <- function(fit, held = NULL, value = 0) {

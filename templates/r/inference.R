@@ -6,12 +6,15 @@ print_as <- function(heading, x) {
 estimates <- function(fit) coef(fit)[!is.na(coef(fit))]
 
 overview <- function(fit) {
+  loglik <- c(logLik(fit))
   deviance <- if (inherits(fit, "lm")) deviance(fit) else NA
   costs <- c(AIC = 2, BIC = log(subjects)) * (length(estimates(fit)) + (class(fit)[1] == "lm"))
-  c(parameters = length(estimates(fit)), deviance = deviance, loglik = logLik(fit), costs - 2 * c(logLik(fit)))
+  c(parameters = length(estimates(fit)), deviance = deviance, loglik = loglik, costs - 2 * loglik)
 }
 
-estimate_table <- function(fit, v = vcov(fit, complete = FALSE)) cbind(estimate = estimates(fit), se = sqrt(diag(v)))
+estimate_table <- function(fit, v = vcov(fit, complete = FALSE)) {
+  cbind(estimate = estimates(fit), se = sqrt(diag(v)))
+}
 
 # With an infinite df, t is normal and F is chi-square over its df.
 wald_table <- function(fit, v = vcov(fit, complete = FALSE), df = Inf) {
@@ -22,6 +25,23 @@ wald_table <- function(fit, v = vcov(fit, complete = FALSE), df = Inf) {
 }
 
 # Profile limits, solved for where confint interpolates, with likelihood-ratio p-values.
+glm_table <- function(fit) {
+  table <- estimate_table(fit)
+  x <- model.matrix(fit)[, !is.na(coef(fit)), drop = FALSE]
+  offset <- if (is.null(fit$offset)) 0 else fit$offset
+  cbind(table, t(sapply(seq_len(ncol(x)), function(j) {
+    refit <- function(...) settled(x[, -j, drop = FALSE], fit$y, fit$prior.weights, family = family(fit), ...)
+    rise <- function(b) refit(offset = offset + b * x[, j])$deviance - deviance(fit)
+    limit <- function(se) {
+      excess <- function(z) rise(table[j, 1] + z * se) - qchisq(level, 1)
+      found <- uniroot(excess, c(0, 2), extendInt = "upX", tol = 1e-10)
+      if (abs(found$f.root) < 1e-4) table[j, 1] + found$root * se else NA
+    }
+    c(lower = limit(-table[j, 2]), upper = limit(table[j, 2]), p = pchisq(rise(0), 1, lower.tail = FALSE))
+  })))
+}
+
+# Profile limits, solved for and not interpolated, with likelihood-ratio p-values.
 profile_table <- function(fit, v = vcov(fit, complete = FALSE), scale = 1, df = Inf, infinite = NULL) {
   table <- cbind(estimate_table(fit, v), lower = NA, upper = NA, p = NA)
   for (row in seq_len(nrow(table))) {
@@ -36,8 +56,8 @@ profile_table <- function(fit, v = vcov(fit, complete = FALSE), scale = 1, df = 
 profile_limit <- function(fit, row, start, step, scale = 1, df = Inf) {
   cutoff <- held_deviance(fit) + scale * qt((1 + level) / 2, df)^2
   excess <- function(steps) min(held_deviance(fit, row, start + steps * step) - cutoff, 1e6)
-  found <- tryCatch(uniroot(excess, c(0, 2), extendInt = "upX", tol = 1e-10, maxiter = 100), error = function(error) NULL)
-  if (length(found) && abs(found$f.root) < 1e-4) start + found$root * step else NA
+  found <- try(uniroot(excess, c(0, 2), extendInt = "upX", tol = 1e-10, maxiter = 100), silent = TRUE)
+  if (is.list(found) && abs(found$f.root) < 1e-4) start + found$root * step else NA
 }
 
 # An infinite estimate has one finite limit, which is sought from zero.
@@ -45,7 +65,8 @@ finite_limit <- function(fit, row, ...) profile_limit(fit, row, 0, -estimates(fi
 
 test_row <- function(chi_square, k, df) {
   if (!is.finite(chi_square)) chi_square <- NA
-  c(statistic = chi_square / if (is.finite(df)) k else 1, df = k, p = pf(chi_square / k, k, df, lower.tail = FALSE))
+  f <- chi_square / k
+  c(statistic = if (is.finite(df)) f else chi_square, df = k, p = pf(f, k, df, lower.tail = FALSE))
 }
 
 ratio_test <- function(fit, rows, scale = 1, df = Inf) {
@@ -61,7 +82,8 @@ nested_test <- function(larger, smaller, scale = 1, df = Inf) {
 wald_test <- function(fit, rows, v = vcov(fit, complete = FALSE), df = Inf) {
   if (!is.matrix(rows)) rows <- diag(nrow(v))[rows, , drop = FALSE]
   b <- rows %*% estimates(fit)
-  test_row(tryCatch(sum(b * solve(rows %*% v %*% t(rows), b, tol = 0)), error = function(error) NA), nrow(rows), df)
+  chi_square <- tryCatch(sum(b * solve(rows %*% v %*% t(rows), b, tol = 0)), error = function(error) NA)
+  test_row(chi_square, nrow(rows), df)
 }
 
 # The combinations of a model's coefficients that are zero in a smaller one.
@@ -72,20 +94,20 @@ beyond <- function(larger, smaller) {
 
 # HC0 over subjects; over G clusters, that times G / (G - 1).
 sandwich_of <- function(v, scores, clusters = NULL) {
-  if (is.null(clusters)) return(v %*% crossprod(scores) %*% v)
+  if (is.null(clusters)) return(crossprod(scores %*% v))
   totals <- rowsum(scores, clusters)
-  v %*% crossprod(totals) %*% v * nrow(totals) / (nrow(totals) - 1)
+  crossprod(totals %*% v) * nrow(totals) / (nrow(totals) - 1)
 }
 
 # With one event in a set, Breslow's likelihood is the exact one, and has residuals.
 set_scores <- function(fit) {
   x <- fit$x[, !is.na(coef(fit)), drop = FALSE]
   shift <- if (is.null(fit$offset)) 0 * x[, 1] else fit$offset
-  refit <- coxph(fit$y ~ x + offset(shift) + strata(fit$strata), ties = "breslow", init = estimates(fit), iter.max = 0)
-  as.matrix(residuals(refit, "score"))
+  model <- fit$y ~ x + offset(shift) + strata(fit$strata)
+  as.matrix(residuals(coxph(model, ties = "breslow", init = estimates(fit), iter.max = 0), "score"))
 }
 
-# Pearson's statistic for the rows as entered, from the fitted probability of each outcome that occurs in them.
+# Pearson's statistic for the rows as entered, from the fitted probability of each outcome that occurs.
 pearson <- function(probability) {
   cell <- paste(long$entry, long$outcome)
   observed <- ave(long$subjects, cell, FUN = sum)

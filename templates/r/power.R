@@ -6,7 +6,9 @@ plan <- function(line, alpha, sided, power = NULL, n = NULL) {
 }
 
 # For each group, with an unpooled variance (Agresti 2007, section 5.5.1); power.prop.test pools it.
-two_proportions <- function(p1, p2) list(signal = abs(p1 - p2) / sqrt(p1 * (1 - p1) + p2 * (1 - p2)), stretch = 1)
+two_proportions <- function(p1, p2) {
+  list(signal = abs(p1 - p2) / sqrt(p1 * (1 - p1) + p2 * (1 - p2)), stretch = 1)
+}
 
 # Hsieh's formula (Agresti 2007, sections 5.5.2 and 5.5.3), for the rarer outcome.
 hsieh <- function(baseline, odds_ratio, r) {

@@ -10,6 +10,7 @@ from reportgen.reproduce.r import code
 _PARTS = re.compile(r"(?i)(\d{8}|\d+|[a-z]{3,})")
 _TIME = re.compile(r"(?i)([ T:])\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?( ?[-+]\d\d:?\d\d)?( ?(?:Z|UTC))?$")
 _TWO_DIGIT_YEAR = r"^([0-9]+[^0-9]+[0-9]+[^0-9]+|[0-9]+[^0-9]{3,})([0-9]{2})($|[^0-9])"
+_ZONE = "([-+][0-9]{2}):([0-9]{2})$"
 _SECOND = 1 / 86400
 
 
@@ -23,6 +24,8 @@ def as_days(texts: str, days: Mapping[str, float], century: int | None) -> str:
             }
             pattern, filled = code.string(_TWO_DIGIT_YEAR), code.string(rf"\1{century // 100}\2\3")
             return as_days(code.call("sub", pattern, filled, texts), full, None)
+    if any(re.search(_ZONE, text) for text in days):  # R reads +0100, but not +01:00.
+        texts = code.call("sub", code.string(_ZONE), code.string(r"\1\2"), texts)
     layouts = {_layout(text): None for text in days}
     for order in ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%y %m %d"):
         formats = {layout: _format(layout, order.split()) for layout in layouts}

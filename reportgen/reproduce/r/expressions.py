@@ -9,7 +9,7 @@ from reportgen.language.functions import FUNCTIONS, OPERATORS, PREFIXES
 from reportgen.language.syntax import COMPARISONS, Call, Chain, Literal, Name, Node
 from reportgen.language.values import Column, constant
 from reportgen.reproduce.r import code
-from reportgen.reproduce.r.values import ATOM, Value, storage_of
+from reportgen.reproduce.r.values import ATOM, DATE_AS_CATEGORY, Value, storage_of
 
 Scope = Mapping[str, Value]
 
@@ -107,7 +107,7 @@ def _among(value: Value, choices: Sequence[Value], negated: bool) -> Value:
         return _prefixed("not", found) if negated else found
     if not any(_compares_levels(value, one) for one in choices):
         value, *numbers = _measured([value, *choices])
-        wanted = [one.code for one in numbers]
+        wanted = [one.within(_SUM) for one in numbers]
     else:
         wanted = [text for one in choices for text in _matching(value, one)]
     if len(wanted) == 1:
@@ -139,15 +139,20 @@ def _called(function: str, operands: Sequence[Value]) -> Value:
     column = FUNCTIONS[function].call(*(one.column for one in operands))
     first = operands[0]
     match function:
+        case "factor" if first.column.kind == "date":
+            raise code.Unsupported(DATE_AS_CATEGORY)
         case "I" | "factor":
             return replace(first, column=column)
         case "spline":
             return replace(first.as_number(), column=column)
         case "if_else":
             return _if_else(column, *operands)
+        case "missing" if np.isinf(first.column.values).any():
+            raise code.Unsupported(
+                "missing() meets an undefined value, such as 0/0, which R takes for missing"
+            )
         case "missing":
-            text = code.call("is_missing" if np.isinf(first.column.values).any() else "is.na", first.code)
-            return _result(text, column, operands)
+            return _result(f"is.na({first.code})", column, operands)
         case "round" if len(operands) == 2:
             # R's own round(0.15, 1) goes by the binary value, and is 0.1.
             scale = f"10^{operands[1].as_number().within(ATOM)}"
@@ -169,5 +174,6 @@ def _cut(value: Value, breaks: Sequence[Value], labels: Sequence[Value] = ()) ->
         value.column, [one.column for one in breaks], [one.column for one in labels]
     )
     measure, *edges = (one.code for one in _measured([value, *breaks]))
+    measure = f"as.numeric({measure})" if value.storage == "logical" else measure
     text = code.call("cut", measure, code.call("c", "-Inf", *edges, "Inf"), code.vector(column.levels or ()))
     return Value(text, column, "factor", is_constant=value.is_constant)

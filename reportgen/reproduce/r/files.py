@@ -61,22 +61,14 @@ def _iconv_name(encoding: str) -> str:
 def _text(file: TextFile, rows: int) -> RawTable:
     widths = {len(cells) for _, cells in file.glance}
     has_header = file.separator == " " or widths == {len(file.names)}
-    skipped = {line for line in file.options.skip_rows if line > file.header_line}
-    encoding, steps = _iconv_name(file.lines.encoding), []
-    is_marked = bytes(file.content[:3]) == codecs.BOM_UTF8
     is_tidy = has_header and file.lines.count() == file.header_line + rows
-    if is_tidy and encoding == "UTF-8" and not (skipped or is_marked):
-        skip = str(file.header_line - 1) if file.header_line > 1 else None
-        origin = code.call("", "data_file", skip=skip, encoding='"UTF-8"')[1:-1]
-    else:
-        encoding = "UTF-8-BOM" if is_marked else encoding
+    is_marked = bytes(file.content[:3]) == codecs.BOM_UTF8
+    encoding = "UTF-8-BOM" if is_marked else _iconv_name(file.lines.encoding)
+    unwanted = sorted({*range(1, file.header_line + (not has_header)), *file.options.skip_rows})
+    steps, origin = [], 'data_file, encoding = "UTF-8"'
+    if unwanted or encoding != "UTF-8":
         steps.append(f"lines <- readLines(file(data_file, encoding = {code.string(encoding)}), warn = FALSE)")
-        unwanted = sorted({*range(1, file.header_line + (not has_header)), *skipped})
-        origin = (
-            f"text = lines[-({code.positions([line - 1 for line in unwanted])})]"
-            if unwanted
-            else "text = lines"
-        )
+        origin = f"text = lines[-{code.vector(unwanted)}]" if unwanted else "text = lines"
     read = code.call(
         "read.csv",
         origin,

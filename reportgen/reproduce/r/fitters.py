@@ -12,6 +12,7 @@ from reportgen.reproduce.r.formulas import right_side
 from reportgen.reproduce.r.sample import Prepared, Rows
 
 BOUNDED_LINKS = ("log", "identity")
+ERROR_LISTS = {"v": "covariance", "scale": "dispersion", "df": "error_df"}
 
 
 @dataclass(frozen=True)
@@ -25,14 +26,12 @@ class Errors:
 
 @dataclass(frozen=True)
 class Fitter:
-    """`fit` is the variable that holds the fitted model."""
-
+    name: str
     model: Model
     written: Expression
     data: Prepared
-    fit: str
     cluster: str | None  # The column.
-    subset: str | None = None  # A frame that takes the place of its own.
+    is_refit: bool = False  # Whether it is `refit`, to the rows in `kept`.
 
     R_CLASS: ClassVar[str]
     NOTICES_ALIASING: ClassVar[bool] = True
@@ -47,7 +46,11 @@ class Fitter:
 
     @property
     def frame(self) -> str:
-        return self.subset or self.rows.frame
+        return "kept" if self.is_refit else self.rows.frame
+
+    @property
+    def fit(self) -> str:
+        return "refit" if self.is_refit else code.item("models", self.name)
 
     @property
     def own_test(self) -> str | None:
@@ -55,7 +58,8 @@ class Fitter:
         return None
 
     @property
-    def suits_drop1(self) -> bool:
+    def is_plain(self) -> bool:
+        """Whether drop1, and other refits with R's plain steps and tolerance, give the report's figures."""
         return False
 
     @property
@@ -79,7 +83,20 @@ class Fitter:
         return None
 
     def errors(self) -> Errors:
-        """Raises Unsupported if R has no such errors for the model."""
+        """As `error_steps` leave them. Raises Unsupported if R has no such errors for the model."""
+        found = self.find_errors()
+        if self.is_refit:
+            return found
+        return Errors(
+            **{key: text and code.item(ERROR_LISTS[key], self.name) for key, text in vars(found).items()}
+        )
+
+    def error_steps(self) -> dict[str, str]:
+        """By the list that each adds to."""
+        found = {ERROR_LISTS[key]: text for key, text in vars(self.find_errors()).items() if text}
+        return {name: f"{code.item(name, self.name)} <- {text}" for name, text in found.items()}
+
+    def find_errors(self) -> Errors:
         kind = self.model.inference.errors
         if kind == "model":
             return Errors(self.covariance)
@@ -131,11 +148,11 @@ class Linear(Fitter):
         return "F" if self.model.inference.trusts_likelihood else None
 
     @property
-    def suits_drop1(self) -> bool:
+    def is_plain(self) -> bool:
         return self.model.inference.trusts_likelihood
 
-    def errors(self) -> Errors:
-        found = super().errors()
+    def find_errors(self) -> Errors:
+        found = super().find_errors()
         return found if found.df else replace(found, df=f"df.residual({self.fit})")
 
     def quasi(self) -> Errors:
@@ -172,8 +189,7 @@ class Generalized(Fitter):
         return "F" if self._has_quasi_family else "LRT" if self.model.inference.errors == "model" else None
 
     @property
-    def suits_drop1(self) -> bool:
-        """It refits with glm's plain steps and tolerance."""
+    def is_plain(self) -> bool:
         return self.own_test == "LRT" and self._is_well_behaved
 
     @property

@@ -22,6 +22,8 @@ def interval_table(fitter: Fitter, target: str, is_finite: bool = False) -> list
     model, errors = fitter.model, fitter.errors()
     if model.inference.intervals == "wald" or model.formula.family.has_variance:
         return [f"{target} <- {code.call('wald_table', fitter.fit, errors.v, df=errors.df)}"]
+    if fitter.is_plain:
+        return [f"{target} <- glm_table({fitter.fit})"]
     kept = () if is_finite else np.flatnonzero(~model.fit.aliased).tolist()
     estimates = [model.fit.estimate(model.formula.unit(index)) for index in kept]
     infinite = [row for row, estimate in enumerate(estimates) if not math.isfinite(estimate)]
@@ -38,7 +40,7 @@ def interval_table(fitter: Fitter, target: str, is_finite: bool = False) -> list
 
 def term_tests(fitter: Fitter) -> str:
     """Of the terms that no other contains."""
-    if fitter.suits_drop1:
+    if fitter.is_plain:
         return code.call("drop1", fitter.fit, test=code.string(str(fitter.own_test)))
     formula, tests = fitter.model.formula, []
     for name in map(term_name, formula.terms.droppable()):

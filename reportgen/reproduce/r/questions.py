@@ -30,7 +30,7 @@ _FORMULAS = {
 
 
 def sensitivity(final: Fitter, where: Expression, keep: Mask, target: str) -> list[str]:
-    model, refit = final.model, replace(final, fit="refit", subset="kept")
+    model, refit = final.model, replace(final, is_refit=True)
     predictors = model.formula.terms.predictors
     if any(map(spline_df, predictors.values())):
         raise code.Unsupported("R would move the knots")
@@ -43,8 +43,8 @@ def sensitivity(final: Fitter, where: Expression, keep: Mask, target: str) -> li
         raise code.Unsupported("some coefficient has no finite estimate on these rows")
     kept = condition(translate(where.tree, final.data.columns)).code
     return [
-        f"kept <- droplevels(subset({final.rows.frame}, {kept}))",
-        f"refit <- {refit.call()}",
+        f"{refit.frame} <- droplevels(subset({final.rows.frame}, {kept}))",
+        f"{refit.fit} <- {refit.call()}",
         *interval_table(refit, target, is_finite=True),
     ]
 
@@ -69,7 +69,7 @@ def prediction(final: Fitter, spec: Spec, given: Mapping[str, str]) -> str:
             column = data.terms[name] if is_column else data.columns[used].code
             at[column] = _setting(column, sample.variables[used], scenario.value(used))
     settings = code.call(
-        "data.frame", *(f"{column} = {value}" for column, value in at.items()), row_names="1L"
+        "data.frame", *(f"{column} = {value}" for column, value in at.items()), row_names=None if at else "1L"
     )
     return code.call("prediction", final.fit, settings, errors.v, df=errors.df)
 

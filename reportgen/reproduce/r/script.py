@@ -77,8 +77,9 @@ def study_script(spec: Spec, document: Document, source: Source, fitted: Fitted)
     needs_long = spec.exact or any(fitter.rows.steps for fitter in fitters.values())
     script.sections.append([*data.steps, *(data.single.steps if needs_long else ())])
     _add_models(script, fitters)
+    with_errors = _add_errors(script, fitters)
     _add_comparisons(script, spec, fitters)
-    _add_estimates(script, fitters, {fitted.final, *spec.report.show})
+    _add_estimates(script, fitters, with_errors, {fitted.final, *spec.report.show})
     if fitted.final in fitters:
         _add_questions(script, spec, fitters[fitted.final])
     _add_exact_tests(script, spec, final.sample, data)
@@ -99,7 +100,7 @@ def _fitters(script: _Script, spec: Spec, fitted: Fitted, data: Prepared) -> dic
     cluster = spec.inference.cluster and data.columns[spec.inference.cluster].code
     fitters = {}
     for name, model in fitted.models.items():
-        fitter = fitter_class(model)(model, spec.models[name].terms, data, code.item("models", name), cluster)
+        fitter = fitter_class(model)(name, model, spec.models[name].terms, data, cluster)
         if fitter.unfittable:
             script.notes.left_out.append(f'The model "{name}", and all that uses it: {fitter.unfittable}.')
         else:
@@ -120,6 +121,18 @@ def _add_models(script: _Script, fitters: Mapping[str, Fitter]) -> None:
     script.sections += [steps] if fitters else []
 
 
+def _add_errors(script: _Script, fitters: Mapping[str, Fitter]) -> Collection[str]:
+    """Returns the models whose errors R can give."""
+    found = {}
+    for name, fitter in fitters.items():
+        with script.part(f'The standard errors, intervals and tests of "{name}"'):
+            found[name] = fitter.error_steps() if fitter.model.fit.rank else {}
+    if lists := dict.fromkeys(name for steps in found.values() for name in steps):
+        steps = [step for steps in found.values() for step in steps.values()]
+        script.sections.append([" <- ".join([*lists, "list()"]), *steps])
+    return found.keys()
+
+
 def _add_comparisons(script: _Script, spec: Spec, fitters: Mapping[str, Fitter]) -> None:
     steps = []
     for first, second in pairwise(spec.models) if spec.comparisons is None else spec.comparisons:
@@ -135,16 +148,15 @@ def _add_comparisons(script: _Script, spec: Spec, fitters: Mapping[str, Fitter])
     script.add_list("comparisons", steps)
 
 
-def _add_estimates(script: _Script, fitters: Mapping[str, Fitter], shown: Collection[str]) -> None:
+def _add_estimates(
+    script: _Script, fitters: Mapping[str, Fitter], with_errors: Collection[str], shown: Collection[str]
+) -> None:
     tables, tests = [], []
     for name, fitter in fitters.items():
         target = code.item("coefficients", name)
         if not fitter.model.fit.rank:
             continue
-        try:
-            fitter.errors()
-        except code.Unsupported as reason:
-            script.notes.left_out.append(f'The standard errors, intervals and tests of "{name}": {reason}.')
+        if name not in with_errors:
             tables.append(f"{target} <- cbind(estimate = estimates({fitter.fit}))")
             continue
         if name not in shown:

@@ -12,6 +12,7 @@ from reportgen.reproduce.r import code
 # A date is a number, of days. Text stays text until a model needs it as a factor.
 Storage = Literal["number", "logical", "text", "factor"]
 ATOM = 10
+DATE_AS_CATEGORY = "a date is used both as a date and as a category"
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Value:
         if self.is_constant:
             return replace(self, code=code.string(self.column.shown(0)), storage="text", precedence=ATOM)
         if self.column.kind == "date":
-            raise code.Unsupported("a date is used as a category")
+            raise code.Unsupported(DATE_AS_CATEGORY)
         return self._through(
             {"number": "as_text", "logical": "tolower"}.get(self.storage, "as.character"), "text"
         )
@@ -57,7 +58,7 @@ class Value:
         if self.storage == "logical":
             return level == "true"
         if not self.is_text and math.isnan(as_number(level)):
-            raise code.Unsupported("a date is used as a category")
+            raise code.Unsupported(DATE_AS_CATEGORY)
         return level if self.is_text else float(level)
 
     def _through(self, function: str, storage: Storage) -> "Value":
