@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from reportgen.reproduce.changes import ABSOLUTE, RELATIVE
 from reportgen.reproduce.r.fitters import BOUNDED_LINKS
 
 Json = dict[str, Any]
@@ -31,10 +32,10 @@ class Figure:
 
     @property
     def difference(self) -> float:
-        """Relative beyond 1, and absolute below it."""
+        """Relative, with the floor that `check` has."""
         if self.theirs is None:
             return float("inf")
-        return abs(float(self.ours or 0) - self.theirs) / max(1.0, abs(self.theirs))
+        return abs(float(self.ours or 0) - self.theirs) / max(ABSOLUTE / RELATIVE, abs(self.theirs))
 
 
 def pair_figures(ours: Json, theirs: Json, left_out: str) -> Iterator[Figure]:

@@ -14,6 +14,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from conftest import ANALYSES, page_text, study
+from hypothesis import given
+from hypothesis import strategies as st
 from matplotlib import font_manager
 from pytest import approx
 from test_cli import DATA, SPEC
@@ -150,3 +152,11 @@ def test_the_sign_of_a_zero_makes_no_level_and_no_name(command):
     models = json.loads(Path("outputs/study/results.json").read_bytes())["models"]
     assert list(models["main"]["coefficients"]) == ["factor(g)[-0.5]", "factor(g)[0]"]
     assert list(models["rounded"]["coefficients"])[-1] == "factor(round(g-0.1))[0]"
+
+
+@given(st.lists(st.integers(1, 500), min_size=4, max_size=4))
+def test_a_small_fits_standard_error_has_digits_to_spare(counts):
+    """Woolf's formula, for the log odds ratio of a table."""
+    frame = pd.DataFrame({"x": [0, 0, 1, 1], "y": [1, 0, 1, 0], "n": counts})
+    error = reportgen.fit(frame, "y ~ x", frequency="n").coefficients.se["x"]
+    assert error == approx(sum(1 / count for count in counts) ** 0.5, rel=3e-8)

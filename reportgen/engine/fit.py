@@ -17,7 +17,7 @@ from reportgen.engine.family import Family
 from reportgen.engine.method import AnyMethod
 from reportgen.engine.objective import Likelihood
 from reportgen.engine.separation import Separation, find_separation
-from reportgen.engine.solver import MOST_STEPS, Optimum, highest, invert, maximize
+from reportgen.engine.solver import FINE, MOST_STEPS, PRECISE, Optimum, highest, invert, maximize
 from reportgen.parallel import parallel_map
 
 # A fit that takes longer than this is probably running off to infinity.
@@ -276,8 +276,12 @@ def softened(rows: Rows, family: Family) -> Rows:
 
 def _quick_climb(problem: Problem, start: Array | None) -> Optimum | None:
     """The maximum, if it is soon proved finite."""
+    # The covariance is one step behind the estimates. Where a step costs little, it is made a tiny one.
+    is_cheap = len(problem.rows) == 1 and not problem.likelihood.family.is_bounded
     try:
-        optimum = _ascend(problem, start, max_steps=STEPS_BEFORE_DOUBT)
+        optimum = _ascend(
+            problem, start, max_steps=STEPS_BEFORE_DOUBT, tolerance=FINE if is_cheap else PRECISE
+        )
     except ConvergenceError:
         return None
     return optimum if optimum.is_finite else None
@@ -289,6 +293,7 @@ def _ascend(
     curvature: Array | None = None,
     exact_covariance: bool = True,
     max_steps: int = MOST_STEPS,
+    tolerance: float = PRECISE,
 ) -> Optimum:
     """Large data borrow a curvature: that which comes with the start, or else their pilot's."""
     likelihood = problem.likelihood
@@ -311,5 +316,10 @@ def _ascend(
                 if start is None or moved @ pilot.curvature @ moved > 2 * len(moved) + 10:
                     coordinates = pilot.coefficients
     return maximize(
-        likelihood, coordinates, borrowed=borrowed, exact_covariance=exact_covariance, max_steps=max_steps
+        likelihood,
+        coordinates,
+        borrowed=borrowed,
+        exact_covariance=exact_covariance,
+        tolerance=tolerance,
+        max_steps=max_steps,
     )

@@ -11,7 +11,7 @@ from reportgen.engine.failures import ConvergenceError, InfeasibleError
 from reportgen.engine.objective import Likelihood, Objective, Point
 
 # Steps are measured by how far they could move a linear predictor, which no choice of units affects.
-PRECISE = 1e-6
+PRECISE, FINE = 1e-6, 1e-8
 NEGLIGIBLE_GAIN = 1e-16
 SLOW_RATE = 0.3
 MOST_STEPS = 300

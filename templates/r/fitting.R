@@ -1,6 +1,6 @@
 # glm stops when the deviance settles, before the estimates quite do; so it is restarted until they have.
 settled <- function(..., etastart = NULL) {
-  for (again in 1:60) {
+  for (again in 1:500) {
     fit <- glm.fit(..., etastart = etastart)
     if (isTRUE(all.equal(etastart, fit$linear.predictors, tolerance = 1e-11))) break
     etastart <- fit$linear.predictors
