@@ -15,6 +15,7 @@ from reportgen.data.loading import load_sample
 from reportgen.data.opening import open_source
 from reportgen.data.source import Source
 from reportgen.errors import InputError, Problem, located
+from reportgen.language.terms import Terms
 from reportgen.parallel import single_threaded_blas
 from reportgen.report.authored import Authored, Claim
 from reportgen.report.files import replace_files
@@ -98,7 +99,7 @@ def analyze(spec: str | os.PathLike[str] | Mapping[str, object], data: "pd.DataF
     if is_planning(document):
         planning = validate_planning(document)
         plans, curves = answer_plans(planning, document, record_provenance(planning, None, path))
-        subject = PlanSubject(planning, *_with_claims(planning, document, plans), curves, spec_file)
+        subject = PlanSubject(planning, *_with_claims(planning, document, plans, {}), curves, spec_file)
         return Study(name, subject, _font_folder(planning, document))
 
     draft = validate(document)
@@ -110,7 +111,7 @@ def analyze(spec: str | os.PathLike[str] | Mapping[str, object], data: "pd.DataF
         # Of the spec as it was written, before the data's labels joined it.
         provenance = record_provenance(draft.spec or typed, source, path if data is None else None)
         results, exhibits = answer_questions(typed, document, fitted, provenance)
-    results, authored = _with_claims(typed, document, results)
+    results, authored = _with_claims(typed, document, results, exhibits.candidates)
     data_file = Path(source.name).name if data is None else None
     return Study(name, Subject(typed, results, authored, exhibits, spec_file, data_file), fonts)
 
@@ -128,8 +129,10 @@ def export_r(spec: Path) -> str:
         return study_script(typed, document, source, fitted)
 
 
-def _with_claims(spec: Planning, document: Document, results: Found) -> tuple[Found, Authored]:
-    authored = apply_results(spec, document, results)
+def _with_claims(
+    spec: Planning, document: Document, results: Found, candidates: Mapping[str, Terms]
+) -> tuple[Found, Authored]:
+    authored = apply_results(spec, document, results, candidates)
     return replace(results, claims={claim.written: claim.holds for claim in authored.claims}), authored
 
 

@@ -49,7 +49,7 @@ def example(name):
 def test_one_data_value_is_named_as_the_cause(command, stored):
     result = command("check", "study.yaml", data_csv=OTHER_DATA)
     assert causes(result) == ["The data changed."]
-    assert "No conclusion changed." in result.stdout
+    assert "No conclusion changed." in result.stdout and "models.main.coefficients.x" in result.stdout
 
 
 def test_one_spec_line_is_named_as_the_cause(command, stored):
@@ -76,6 +76,7 @@ def test_library_versions_are_named_if_nothing_else_changed(command, monkeypatch
 
 def test_reformatting_and_commenting_the_spec_is_not_even_noted(command):
     models = "models:\n  main: {terms: x + g, offset: log(x) / 2}\ninference: {level: 0.9, intervals: wald}\n"
+    models += 'claims:\n  We saw {{sample.n}}: final=="main"\ndiagnostics: {classification: {cutoffs: 0.5}}'
     command("run", "study.yaml", study_yaml=SPEC.partition("models")[0] + models, data_csv=DATA)
     before = snapshot()
     spec = """# A note
@@ -84,6 +85,8 @@ inference:
   level: 0.90
 models: {"main": {offset: log( x )/2, terms: x+g}}   # Another
 response: y==1
+claims: {"We saw {{ sample.n }}": final == 'main'}
+diagnostics: {classification: {cutoffs: [0.5]}}
 data: {file: data.csv}
 """
     result = command("check", "study.yaml", study_yaml=spec)
@@ -92,6 +95,17 @@ data: {file: data.csv}
         f"study.yaml: agrees with {RESULTS}\n",
         before,
     )
+
+
+def test_a_cutoff_is_the_same_however_it_is_spelled(command):
+    spec = SPEC + "diagnostics: {classification: {cutoffs: %s}}"
+    command("run", "study.yaml", "--formats", "json", study_yaml=spec % "0.5", data_csv=DATA)
+    assert command("check", "study.yaml", study_yaml=spec % ".50").exit_code == 0
+
+
+def test_fields_that_were_deleted_are_not_passed_off_as_new(command, stored):
+    rewrite(lambda results, _: results.pop("effects"))
+    assert "The stored results were edited" in command("check", "study.yaml").stdout
 
 
 def test_a_windows_checkout_agrees_without_a_note(command, monkeypatch):
@@ -149,12 +163,59 @@ def test_each_kind_of_conclusion(after, spec, words):
     assert words in "\n".join(map(text_of, changed_conclusions(old, new)))
 
 
-def test_an_effect_per_standard_deviation_is_followed_as_its_unit_moves(crabs):
+def told(old, new):
+    return "\n".join(map(text_of, changed_conclusions(old.results, new.results)))
+
+
+@pytest.mark.parametrize(
+    ("terms", "per"), [("width", "sd"), ("log(width)", 1), ("I(width * 1e7)", 1), ("huge", 1)]
+)
+def test_a_reversal_is_seen_whatever_the_units_and_quartiles(crabs, terms, per):
+    crabs = crabs.assign(huge=crabs.width * 1e7)
     old, new = (
-        study(frame, "width", variables={"width": {"per": "sd"}}).results
-        for frame in (crabs, crabs.assign(y=~crabs.y)[1:])
+        study(frame, terms, variables={"width": {"per": per}})
+        for frame in (crabs, crabs.assign(y=~crabs.y)[9:])
     )
-    assert "has changed direction" in text_of(changed_conclusions(old, new)[0])
+    assert "has changed direction" in told(old, new)
+
+
+def test_another_reference_level_reverses_nothing(crabs):
+    old, new = (study(crabs, "color", variables={"color": {"reference": level}}) for level in (4, 1))
+    assert told(old, new).splitlines() == [
+        'The final model now estimates "color[4]".',
+        'The final model no longer estimates "color[1]".',
+    ]
+
+
+WIDE = {"predictions": {"a": {"width": 40}, "b": {"width": 33}}}
+PLAN = {"method": "two-proportions", "p1": 0.2, "p2": 0.3, "n": 400}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "words"),
+    [
+        ({}, {"models": {"main": "spine"}}, 'no longer estimates "width"'),
+        ({}, {"models": {"main": {"terms": "width", "link": "probit"}}}, "link is now probit; it was logit"),
+        ({}, {"design": "randomized", "exposure": "width"}, "The design is now randomized"),
+        ({"models": {"m": "width + spine"}}, {"exposure": "spine"}, 'rests on "spine", in place of "width"'),
+        (WIDE, {"data": {"where": "width < 32"}}, 'extrapolation now concerns "a", "b", in place of "a"'),
+        ({"power": {"p": PLAN}}, {"power": {"p": PLAN | {"p2": 0.22}}}, "a power of 10%; it had 90.8%"),
+        ({"models": {"a": "width", "b": "width + spine"}}, {"response": "odd"}, "The step to model a"),
+        (
+            {"models": {"m": "width + z"}, "data": {"derive": {"z": "spine"}}},
+            {"data": {"derive": {"z": "near"}}},
+            "The check collinearity: z is now failed",
+        ),
+        (
+            {"data": {"where": "gaps > 0 or weight > 1.5"}},
+            {"data": {"where": "gaps > 0"}},
+            "Missing values now cost over 10% of the sample",
+        ),
+    ],
+)
+def test_other_changes_to_the_summary_page(crabs, before, after, words):
+    crabs = crabs.assign(near=crabs.width + crabs.spine / 9, odd=crabs.index % 2, gaps=crabs.width[::2])
+    assert words in told(study(crabs, "width", **before), study(crabs, "width", **before | after))
 
 
 def test_rounding_about_no_effect_is_no_conclusion():

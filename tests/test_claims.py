@@ -46,6 +46,23 @@ def test_an_infinity_compares_and_a_null_fails():
     assert verdicts(SEPARATED, "x + twice", expected) == expected
 
 
+def test_what_the_data_took_away_is_null_but_a_slip_is_an_error(crabs):
+    models = {"small": "1", "main": {"terms": "width + factor(spine)", "select": "backward"}}
+    spec = {"models": models, "final": {"lowest": "aic"}, "variables": {"width": {"per": "sd"}}}
+    expected = {
+        "models.main.tests.`factor(spine)`.p < 1": False,
+        "missing(models.main.coefficients.`factor(spine)[2]`.estimate)": True,
+        "effects.`factor(spine)`.test.p < 1": False,
+        "models.small.coefficients.`(Intercept)`.lower > 0": False,
+        "sample.missing.width == 0": True,
+        "effects.width.contrasts.`per sd`.lower > 1 and round(effects.width.per, 2) == 2.11": True,
+    }
+    assert verdicts(crabs, "", expected, **spec) == expected
+    for slip in ("models.main.tests.spin.p", "models.main.coefficients.`width[2]`.p", "effects.color.test.p"):
+        with pytest.raises(reportgen.InputError, match="the results have no"):
+            verdicts(crabs, "", [f"{slip} < 1"], **spec)
+
+
 def test_a_warning_about_another_model_is_not_the_final_ones():
     models = {"separated": "x", "main": "1"}
     assert verdicts(SEPARATED, "1", ["warnings.separation"], models=models) == {"warnings.separation": False}
@@ -58,6 +75,9 @@ def test_a_warning_about_another_model_is_not_the_final_ones():
         ("  A: models.small.coefficients.x.lower > 0", "report.show"),
         ("  A: models.main.coefficients.g[b].p < 1", "`color[2]`"),
         ("  A: models.main.coefficients.g.p < 1", "`g[b]`"),
+        ('  A: diagnostics.fit.verdict != "Failed"', 'Did you mean "failed"?'),
+        ("  A: final == main", "put it in quotes"),
+        ('  A: comparisons."small vs main".p > 0', "backticks"),
         ("  A: sample.n", "needs a condition"),
         ("  A: sample > 1", "a group of results"),
         ("  A: warnings.seperation", '"separation"'),
@@ -126,6 +146,8 @@ def test_a_plan_has_claims_too(tmp_path):
         ("{{ round(models.main.deviance, 2) }}", "194.45"),
         ("(p = {{ models.main.tests.width.p }})", "(p < 0.001)"),
         (f"p = {{{{ {WIDTH}.wald_p }}}}", "p < 0.001"),
+        ("p < {{ round(models.main.tests.width.p, 2) }}", "p < 0.01"),
+        ("{{ 100 * (1 - inference.level) }}%", "5%"),
         ("{{ diagnostics.fit.deviance.p }} in {{ final }}", "undefined in main"),
     ],
 )

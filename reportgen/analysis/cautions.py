@@ -15,6 +15,7 @@ from reportgen.parallel import parallel_map
 
 FEWEST_CLUSTERS = 30
 EVENTS_PER_SLOPE = 10
+MISSING_IN_HEADLINE = 0.1
 
 
 @dataclass(frozen=True)

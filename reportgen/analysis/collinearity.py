@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -20,10 +21,11 @@ class Inflation:
     df: int
     widening: float  # GVIF^(1 / (2 df)): about how many times wider it makes an interval.
     structural: bool  # Whether the term shares a variable with another, which inflates both harmlessly.
+    verdict: Literal["ok", "failed"]
 
     @property
     def is_high(self) -> bool:
-        return self.widening**2 > HIGH_INFLATION and not self.structural
+        return self.verdict == "failed"
 
 
 def find_inflation(variables: ModelVariables) -> dict[str, Inflation]:
@@ -44,5 +46,7 @@ def find_inflation(variables: ModelVariables) -> dict[str, Inflation]:
             half = log_volume(root[:, own]) + log_volume(inverse[own].T)
             others = {name for other in terms if other != term for name in variables.in_term(other)}
             shared = not others.isdisjoint(variables.in_term(term))
-            found[term_name(term)] = Inflation(math.exp(min(2 * half, 700)), df, math.exp(half / df), shared)
+            gvif, widening = math.exp(min(2 * half, 700)), math.exp(half / df)
+            is_high = widening**2 > HIGH_INFLATION and not shared
+            found[term_name(term)] = Inflation(gvif, df, widening, shared, "failed" if is_high else "ok")
     return found

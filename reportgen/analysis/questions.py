@@ -123,7 +123,6 @@ def answer_questions(
         effects=effects,
         other_pairs={name: found for name, found in other_pairs.items() if found},
         read=tuple(read),
-        leading=tuple(leading),
         absent_exposures=tuple(column for column, names in exposures.items() if not names),
         margins={name: found for name, found in margins.items() if found},
         curves={name: curve for name, curve in curves.items() if curve},
@@ -146,11 +145,14 @@ def answer_questions(
     results = Results(
         format=FORMAT,
         sample=sample.counts,
+        design=spec.design,
         final=fitted.final,
+        leading=tuple(leading),
         inference=UsedInference(**vars(final.inference), df=final.df, clusters=final.clusters),
         models=summaries,
+        sequence={step.name: step.change for step in exhibits.sequence if step.change},
         comparisons={f"{first} vs {second}": result for (first, second), result in compared.items()},
-        effects=read_effects(own, exhibits.other_pairs, exhibits.margins, variables),
+        effects=read_effects(spec, own, exhibits.other_pairs, exhibits.margins, variables),
         diagnostics=diagnostics,
         sensitivity={name: found for name, (found, _) in refits.items()},
         predictions=predictions,
@@ -231,6 +233,8 @@ def _by_evidence(effects: Mapping[str, Effect]) -> list[str]:
     def weakness(name: str) -> tuple[float, float]:
         test = effects[name].test
         estimable = any(contrast.estimable for contrast in effects[name].contrasts)
-        return (math.inf, 0) if math.isnan(test.p) or not estimable else (test.p, -test.statistic)
+        # Rounded, so that a tie keeps the order of the terms on any machine.
+        p, statistic = (float(f"{value:.7g}") for value in (test.p, test.statistic))
+        return (math.inf, 0) if math.isnan(p) or not estimable else (p, -statistic)
 
     return sorted(effects, key=weakness)

@@ -9,6 +9,7 @@ from reportgen.analysis.margins import Margins
 from reportgen.analysis.scales import SCALES
 from reportgen.analysis.variables import ModelVariables, Setting
 from reportgen.language.values import spell
+from reportgen.spec.schema import Spec
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class StandardizedRisk(Interval):
 @dataclass(frozen=True)
 class Reading:
     scale: str
+    per: float | None  # The increment of a slope.
     contrasts: dict[str, Compared]  # "per 10", "2 vs 4", "per 1 at color=2", "fish vs other: per 1".
     test: ModelTest
     interaction: ModelTest | None
@@ -38,6 +40,7 @@ class Reading:
 
 
 def read_effects(
+    spec: Spec,
     effects: Mapping[str, Effect],
     other_pairs: Mapping[str, Effect],
     margins: Mapping[str, Mapping[str | None, Margins]],
@@ -52,7 +55,10 @@ def read_effects(
     def key(effect: Effect, stratum: Stratum, contrast: Contrast) -> str:
         at, against = (value(effect.variable, x) for x in (contrast.value, effect.baseline))
         pair = " vs ".join(variables.sample.outcome.categories[one] for one in stratum.pair or ())
-        change = f"per {at}" if effect.shape == "slope" else f"{at} vs {against}"
+        per = spec.variable(effect.variable).per  # An SD goes by that name, which stays when the data change.
+        change = (
+            f"per {per if isinstance(per, str) else at}" if effect.shape == "slope" else f"{at} vs {against}"
+        )
         return (
             (pair and f"{pair}: ") + change + where(" at ", stratum.setting) + where(" vs ", effect.against)
         )
@@ -87,6 +93,7 @@ def read_effects(
         test = ModelTest(effect.test.statistic, effect.test.df, effect.test.p, effect.test.df_denominator)
         interaction = effect.interaction if effect.moderators else None
         slopes = {outcome: one.average_slope for outcome, one in own.items() if one.average_slope}
-        return Reading(scale.name, contrasts, test, interaction, risks, slopes or None, standardized)
+        per = effect.contrasts[0].value if effect.shape == "slope" and effect.contrasts else None
+        return Reading(scale.name, per, contrasts, test, interaction, risks, slopes or None, standardized)
 
     return {name: reading(name, effect) for name, effect in effects.items()}

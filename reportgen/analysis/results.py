@@ -49,9 +49,12 @@ class Results:
 
     format: int
     sample: Counts
+    design: str
     final: str
+    leading: tuple[str, ...]  # The variables on which the finding rests: the exposures, or else the clearest.
     inference: UsedInference
     models: dict[str, ModelSummary]
+    sequence: dict[str, Comparison]  # By model, against the row above it in the analysis of deviance.
     comparisons: dict[str, Comparison]
     effects: dict[str, Reading]
     diagnostics: Diagnostics
@@ -89,7 +92,6 @@ class Exhibits:
     effects: dict[str, dict[str, Effect]]  # By model, for the final one and those under report.show.
     other_pairs: dict[str, Effect]  # Between the categories other than the baseline.
     read: tuple[str, ...]  # The variables that the prose interprets, the leading one first.
-    leading: tuple[str, ...]  # Those on which the finding rests: the exposures, or else the first.
     absent_exposures: tuple[str, ...]  # Those that only other models hold.
     margins: dict[str, dict[str | None, Margins]]  # By variable, then outcome; and so are the curves.
     curves: dict[str, dict[str | None, Curve]]

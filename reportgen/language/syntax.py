@@ -115,7 +115,8 @@ def parse_formula(text: str) -> tuple[str, str]:
 
 
 def tokens_of(text: str) -> list[str]:
-    return [token.text for token in _tokenize(text)]
+    """Alike for every way of spacing and quoting them."""
+    return [f'"{token.text[1:-1]}"' if token.kind == "text" else token.text for token in _tokenize(text)]
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -182,8 +183,8 @@ class _Parser:
         hint = "" if token.symbol else " Is an operator missing? A name with spaces goes in `backticks`."
         if token.symbol == ",":
             hint = " Join terms with +, and conditions with and."
-        if token.symbol == "[":
-            hint = " A name with brackets goes in backticks, as in `color[2]`."
+        if token.symbol in ("[", "."):
+            hint = " A name with spaces or brackets goes in backticks, as in `color[2]`."
         if meant := _WORDS.get(token.text.lower()):
             hint = f' Write "{meant}".'
         raise Mistake(f'unexpected "{token.text}" after "{self.tokens[self.position - 2].text}".{hint}')

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from reportgen.analysis.paths import Paths
 from reportgen.language.expressions import Expression
 from reportgen.language.placeholders import AuthorText
-from reportgen.language.syntax import Call, Literal, Name
+from reportgen.language.syntax import Call, Literal, Name, Node
 from reportgen.report import numbers
 
 
@@ -40,7 +40,7 @@ def fill(text: AuthorText, paths: Paths, alpha: float, escape: Callable[[str], s
             continue
         shown = _show(piece, paths, alpha)
         if shown.startswith(("< ", "> ")):  # So that "p = {{ p }}" can become "p < 0.001".
-            filled = re.sub(r"=\s*$", "", filled)
+            filled = re.sub(r"[=<≤]+\s*$", "", filled)
         filled += escape(shown)
     return filled
 
@@ -58,11 +58,17 @@ def _show(expression: Expression, paths: Paths, alpha: float) -> str:
     if column.kind != "number":
         return column.shown(0)
     match expression.tree:
-        case Name(segments) if segments[-1] == "p" or segments[-1].endswith("_p"):
+        case path if _is_p(path):
             return numbers.p_value(value, alpha)
+        case Call("round", (path, Literal(float(decimals)))) if _is_p(path) and value == 0:
+            return f"< {numbers.measured(10 ** -min(decimals, 20))}"
         case Call("round", (_, Literal(float(decimals)))):
             return numbers.fixed(value, int(min(decimals, 20)))
-    if value.is_integer() and abs(value) < 1e15:
+    if abs(value) < 1e15 and math.isclose(value, round(value), rel_tol=1e-14):  # As 100 * 0.07 is.
         return numbers.count(value)
     # It may be a ratio, which must not be rounded to 1.
     return numbers.ratio(math.log(value)) if 0.9 < value < 1.1 else numbers.significant(value)
+
+
+def _is_p(node: Node) -> bool:
+    return isinstance(node, Name) and node.text.endswith((".p", "_p"))

@@ -48,7 +48,7 @@ def checks_table(words: Wording, brief: bool = False) -> Table:
         )
     if any(inflation.is_high for inflation in found.collinearity.values()):
         lines.append(("collinearity", "failed", collinearity_reading(words)))
-    if subject.exhibits.leading:
+    if subject.results.leading:
         lines.append(("influence_check", found.deletions.verdict, influence_reading(words)))
     if reading := skill_reading(words):
         lines.append(("prediction", "", reading))

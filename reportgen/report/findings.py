@@ -6,6 +6,7 @@ from types import SimpleNamespace
 from typing import Literal
 
 from reportgen.analysis.cautions import (
+    MISSING_IN_HEADLINE,
     Aliased,
     Boundary,
     FewClusters,
@@ -33,7 +34,6 @@ from reportgen.report.separation import cause_reading
 from reportgen.report.wording import Wording
 from reportgen.spec.fields import Lowest
 
-MISSING_IN_HEADLINE = 0.1
 MOST_RATIOS_IN_PROSE = 4
 WEAK_EVIDENCE = 0.1
 

@@ -7,6 +7,7 @@ from typing import Literal
 
 from reportgen.analysis.paths import written
 from reportgen.analysis.results import Json
+from reportgen.language.values import as_number
 from reportgen.reproduce.stored import Fields, at, fields_at, number, warnings_of
 
 RELATIVE = 1e-6
@@ -45,6 +46,19 @@ class Change:
         return self.kind != "added" or (self.path[0] == "warnings" and len(self.path) == 2)
 
 
+def respell(stored: Fields, fresh: Fields) -> None:
+    """Claims and cutoffs are keyed as typed, so stored keys are given the spec's present spelling."""
+    for path in (("claims",), ("diagnostics", "classification")):
+        spellings = {_unspelled(key): key for key in fields_at(fresh, *path)}
+        fields = fields_at(stored, *path)
+        for key in [key for key in fields if key not in fields_at(fresh, *path)]:
+            fields[spellings.get(_unspelled(key), key)] = fields.pop(key)
+
+
+def _unspelled(key: str) -> str | float:
+    return "".join(key.split()) if math.isnan(value := as_number(key)) else value
+
+
 def find_changes(stored: Fields, fresh: Fields) -> list[Change]:
     return list(_between(_comparable(stored), _comparable(fresh), ()))
 
@@ -57,7 +71,11 @@ def largest(changes: list[Change], most: int, final: Json) -> list[Change]:
         is_tiny_p = inner[-1:] == ["p"] and number(change.old) < 0.001 and number(change.new) < 0.001
         if is_tiny_p or section in ("claims", "warnings") or not _DETAILS.isdisjoint(inner):
             return 3
-        if section == "diagnostics" or (section == "models" and inner[:1] != [final]):
+        if (
+            change.kind != "moved"
+            or section in ("diagnostics", "sequence")
+            or (section == "models" and inner[:1] != [final])
+        ):
             return 2
         return int(change.path != ("sample", "n"))
 
@@ -100,5 +118,7 @@ def _between(old: Json, new: Json, path: Path) -> Iterator[Change]:
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         for position, pair in enumerate(zip(old, new, strict=True), start=1):
             yield from _between(*pair, (*path, str(position)))
+    elif old is None and isinstance(new, dict):  # As when the spec first asks for a validation.
+        yield Change(path, None, new, "added")
     elif not agree(old, new):
         yield Change(path, old, new)

@@ -1,7 +1,7 @@
 """Does each of the author's sentences still hold, and what numbers belong in the author's text?"""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from reportgen.analysis.paths import Paths, written
 from reportgen.analysis.results import PlanResults, Results
@@ -9,14 +9,17 @@ from reportgen.errors import Mistake, Problems
 from reportgen.language.expressions import Expression
 from reportgen.language.functions import FUNCTIONS
 from reportgen.language.syntax import Call, Literal, Name, names_in, walk
+from reportgen.language.terms import Terms
 from reportgen.report.authored import Authored, Claim, as_markdown, fill
 from reportgen.report.numbers import apart
 from reportgen.spec.document import Document
 from reportgen.spec.schema import Planning
 
 
-def apply_results(spec: Planning, document: Document, results: Results | PlanResults) -> Authored:
-    paths, problems, claims = Paths(results), Problems(), []
+def apply_results(
+    spec: Planning, document: Document, results: Results | PlanResults, candidates: Mapping[str, Terms]
+) -> Authored:
+    paths, problems, claims = Paths(spec, results, candidates), Problems(), []
     alpha = 1 - results.inference.level if isinstance(results, Results) else 0.05
     title = introduction = ""
     with problems.at(document.place("title")):

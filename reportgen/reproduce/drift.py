@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reportgen.report.document import Rich
-from reportgen.reproduce.changes import Change, find_changes, largest
+from reportgen.reproduce.changes import Change, find_changes, largest, respell
 from reportgen.reproduce.conclusions import changed_conclusions
 from reportgen.reproduce.lines import line
 from reportgen.reproduce.provenance import results_digest
@@ -24,13 +24,12 @@ class Drift:
 
 
 def find_drift(stored: Fields, fresh: Fields) -> Drift:
-    found = find_changes(stored, fresh)
     inputs, versions = list(_inputs(stored, fresh)), _versions(stored, fresh)
+    respell(stored, fresh)
+    found = find_changes(stored, fresh)
     if not (changes := [change for change in found if change.is_drift]):
         added = [line("The results have new fields, such as {}.", change.name) for change in found[:1]]
         return Drift([], [*inputs, *_libraries("Library", versions), *added], [], 0)
-    if at(stored, "provenance", "results") not in (None, results_digest(stored)):
-        inputs.append(line("The stored results were edited after they were written."))
     causes = [*inputs, *_libraries("Library" if inputs else "Only library", versions)]
     shown = largest(changes, MOST_CHANGES, fresh.get("final"))
     return Drift(changed_conclusions(stored, fresh), causes or [_unexplained(stored)], shown, len(changes))
@@ -46,6 +45,8 @@ def _inputs(stored: Fields, fresh: Fields) -> Iterator[Rich]:
         yield line(f"The data changed{f', from {old:,} rows to {new:,}' if is_resized else ''}.")
     if differs("provenance", "spec"):
         yield line("The spec changed.")
+    if at(stored, "provenance", "results") not in (None, results_digest(stored)):
+        yield line("The stored results were edited after they were written.")
 
 
 def _versions(stored: Fields, fresh: Fields) -> list[tuple[object, ...]]:

@@ -28,7 +28,7 @@ def as_markdown(checked: Checked) -> str:
     failed = len(checked) - len(passed)
     count = f"{failed or len(passed)} of {len(checked)} {'study' if len(checked) == 1 else 'studies'}"
     sections = [f"## reportgen check: {count} {'failed' if failed else 'passed'}"]
-    sections += ["\n\n".join(_section(spec, found)) for spec, found in checked if spec not in passed]
+    sections += [part for spec, found in checked if spec not in passed for part in _section(spec, found)]
     if passed:
         sections.append(f"### Passed\n\n{', '.join(map(_code, passed))}")
     text = ""

@@ -191,7 +191,8 @@ def _title(value: object) -> AuthorText:
 def _claims(value: object) -> object:
     if not isinstance(value, dict):
         raise Mistake(
-            'write each claim on a line of its own, with no dash, as "The sentence: its condition".'
+            'write each claim on a line of its own, with no dash, as "The sentence: its condition". '
+            'Put quotes around a sentence that holds "#".'
         )
     return value
 

@@ -21,7 +21,7 @@ def sensitivity(words: Wording, _: Gallery) -> Section:
     subject = words.subject
     if not (found := subject.results.sensitivity):
         return
-    effects = [subject.effects[name] for name in subject.exhibits.leading]
+    effects = [subject.effects[name] for name in subject.results.leading]
     labels = [
         text_of(contrast_label(words, effect, position))
         for effect in effects
