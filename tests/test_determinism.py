@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 from conftest import ANALYSES, page_text, study
 from hypothesis import given
 from hypothesis import strategies as st
@@ -160,3 +161,13 @@ def test_a_small_fits_standard_error_has_digits_to_spare(counts):
     frame = pd.DataFrame({"x": [0, 0, 1, 1], "y": [1, 0, 1, 0], "n": counts})
     error = reportgen.fit(frame, "y ~ x", frequency="n").coefficients.se["x"]
     assert error == approx(sum(1 / count for count in counts) ** 0.5, rel=3e-8)
+
+
+@pytest.mark.parametrize("ends", [(0.1, 0.7), (3, 11), (-2.3, 0.9), (47.1, 52.6)])
+def test_a_median_at_the_end_of_the_range_is_no_extrapolation(ends):
+    frame = pd.DataFrame({"x": ends, "k": [5, 9], "n": 10})
+    model = study(frame, "x", response={"events": "k", "trials": "n"}).results["models"]["main"]
+    assert (model["median_effective"]["estimate"], model["median_effective"]["extrapolated"]) == (
+        approx(ends[0]),
+        False,
+    )

@@ -31,6 +31,6 @@ def median_effective(model: Model) -> MedianEffective | None:
     level = float(middle[0] - intercept) / slope
     interval = model.around(level, -np.array([1, level]) / slope)
     steepness = slope * float(formula.family.mean(middle)[2][0])
-    return MedianEffective(
-        level, interval.lower, interval.upper, name, steepness, not least <= level <= greatest
-    )
+    rounding = 1e-9 * (greatest - least)  # The line may cross exactly at an end of the range.
+    is_outside = not least - rounding <= level <= greatest + rounding
+    return MedianEffective(level, interval.lower, interval.upper, name, steepness, is_outside)
