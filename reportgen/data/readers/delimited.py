@@ -1,8 +1,10 @@
 """Text files. Arrow parses them; Python's csv module finds the header, and mends or places odd rows."""
 
+import codecs
 import csv
 import io
 import re
+import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -124,12 +126,10 @@ class TextFile(DataFile):
         is_mended: bool = False,
     ) -> pa.Table:
         layout: dict[str, Any] = (
-            {"block_size": 2**26}
-            if is_mended
-            else {"skip_rows": self.glance[0][0] - 1, "encoding": self.lines.encoding, "block_size": 2**22}
+            {"block_size": 2**26} if is_mended else {"skip_rows": self.glance[0][0] - 1, "block_size": 2**22}
         )
         return pyarrow.csv.read_csv(
-            pa.BufferReader(content),
+            pa.BufferReader(_in_arrows_memory(content, "utf-8" if is_mended else self.lines.encoding)),
             pyarrow.csv.ReadOptions(column_names=list(map(str, range(width))), **layout),
             pyarrow.csv.ParseOptions(delimiter=self.separator, newlines_in_values=is_mended),
             pyarrow.csv.ConvertOptions(
@@ -218,6 +218,16 @@ class TextFile(DataFile):
         columns = {as_value(name): self._glimpse(at) for at, name in enumerate(self.names)}
         used = {name: column for name, column in columns.items() if name in self.wanted}
         return settle_decimal(used, list(columns.values()), usual="," if self.separator == ";" else ".")
+
+
+def _in_arrows_memory(content: memoryview, encoding: str) -> pa.Buffer:
+    """As UTF-8. Arrow's threads outlive a read, and abort the process if they call Python as it exits."""
+    if isinstance(content.obj, pa.Buffer) and codecs.lookup(encoding).name == "utf-8":
+        return content.obj
+    copy = pa.BufferOutputStream()
+    source = pa.transcoding_input_stream(pa.BufferReader(content), encoding, "utf-8")
+    shutil.copyfileobj(source, copy)
+    return copy.getvalue()
 
 
 def _is_blank(table: pa.Table) -> Mask:
