@@ -72,9 +72,6 @@ def pair_figures(ours: Json, theirs: Json, left_out: str) -> Iterator[Figure]:
             yield from _keys(f"comparisons.{name}", compared, row, TEST, reason)
         else:
             found = {"delta_aic": row.get("AIC"), "delta_bic": row.get("BIC")}
-            reason = reason or (
-                "no AIC under quasi-likelihood" if ours["inference"]["errors"] == "quasi" else ""
-            )
             yield from _keys(f"comparisons.{name}", compared, found, tuple(found), reason)
 
     for name, refit in ours.get("sensitivity", {}).items():

@@ -99,4 +99,7 @@ def _places(figures: list[Figure]) -> str:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except reportgen.InputError as error:
+        sys.exit(str(error))

@@ -228,3 +228,26 @@ def test_a_text_files_options_reach_r(export, tmp_path):
     assert 'encoding = "CP1252"' in script and 'lines[-c(1, 3)], sep = ";"' in script
     assert 'x = as.numeric(chartr(",", ".", gsub("[.]", "", na_if(raw$X, c("", "1.000,5")))))' in script
     assert f"nrow(d) == {sum(x > 0 for _, x, _ in ROWS)}" in script
+
+
+def test_the_header_names_the_final_model_the_claims_and_renamed_columns(export, tmp_path):
+    (tmp_path / "d.csv").write_text("y,возраст,g\n" + "".join(f"{y},{x},{g}\n" for y, x, g in ROWS), "utf-8")
+    models = {"a": "возраст", "b": "возраст + g"}
+    extras = {"final": "a", "claims": {"A": "true"}, "sensitivity": {"one": "возраст == 1"}}
+    notes = header(export(data="d.csv", response="y", models=models, **extras))
+    for words in ('"a" is the final', "The claims", '"возраст" is called x', "does not vary", "of deviance"):
+        assert words in notes
+
+
+def test_quotes_that_r_would_misread_stop_the_script_with_the_reason(export, tmp_path):
+    rows = "".join(f"{y},{x},ok\n" for y, x, _ in ROWS)
+    (tmp_path / "d.csv").write_text(f'y,x,note\n1,2,"late, rebooked"\n0,3,5\'10" tall\n{rows}')
+    script = export(data="d.csv", response="y", models={"a": "x"})
+    assert "a quote within an unquoted one" in header(script) and "glm(" not in script
+
+
+def test_a_comparison_by_aic_under_quasi_likelihood_is_said_to_be_left_out(export):
+    script = export(
+        data=CRABS["data"], response={"count": "satellites"}, models={"a": "width", "b": "weight"}
+    )
+    assert 'The comparison "a vs b": it is by AIC' in header(script)

@@ -50,7 +50,7 @@ independent_columns <- function(terms) {
   with(qr(x, tol = 1e-11), x[, pivot[seq_len(rank)], drop = FALSE])
 }
 
-firth_control <- logistf::logistf.control(maxit = 1000, lconv = 1e-10, gconv = 1e-8, xconv = 1e-10)
+firth_control <- logistf::logistf.control(maxit = 1000, maxstep = -1, lconv = 1e-10, gconv = 1e-8, xconv = 1e-10)
 
 # Firth's: the log-likelihood plus half the log determinant of the information.
 penalised_likelihood <- function(fit) {
@@ -73,7 +73,10 @@ penalised_likelihood <- function(fit) {
 
 inverse_information <- function(fit) solve(penalised_likelihood(fit)(coef(fit))$expected, tol = 0)
 
-logLik.logistf <- function(fit) penalised_likelihood(fit)(coef(fit))$loglik
+logLik.logistf <- function(fit) {
+  stopifnot("logistf did not converge" = fit$iter[1] < firth_control$maxit)
+  penalised_likelihood(fit)(coef(fit))$loglik
+}
 
 logLik.clogit <- function(fit) tail(fit$loglik, 1)
 
@@ -114,14 +117,24 @@ cumulative_likelihood <- function(fit) {
   }
 }
 
+curvature_of <- function(point) if (is.null(point$information)) point$expected else point$information
+
 # Over all coefficients but the `held` ones, which stay as they start.
 maximum <- function(likelihood, start, held = NULL) {
   free <- setdiff(seq_along(start), held)
-  at <- function(b) likelihood(replace(start, free, b))
-  if (length(free) == 0) return(list(objective = likelihood(start)$deviance))
-  nlminb(
-    start[free], function(b) at(b)$deviance, function(b) -2 * colSums(at(b)$scores)[free],
-    if (!is.null(likelihood(start)$information)) function(b) 2 * at(b)$information[free, free, drop = FALSE],
+  first <- likelihood(start)
+  if (length(free) == 0) return(list(objective = first$deviance))
+  # Along axes in which the curvature is even, since nlminb stalls on a column such as a calendar year.
+  curvature <- curvature_of(first)[free, free, drop = FALSE]
+  is_narrow <- isTRUE(min(diag(curvature)) > 0.01) && rcond(cov2cor(curvature)) < 1e-4
+  axes <- tryCatch(if (is_narrow) solve(chol(curvature)), error = function(error) NULL)
+  if (is.null(axes)) axes <- diag(length(free))
+  moved <- function(z) replace(start, free, start[free] + axes %*% z)
+  at <- function(z) likelihood(moved(z))
+  found <- nlminb(
+    numeric(length(free)), function(z) at(z)$deviance, function(z) -2 * colSums(at(z)$scores)[free] %*% axes,
+    if (!is.null(first$information)) function(z) 2 * t(axes) %*% at(z)$information[free, free] %*% axes,
     control = list(rel.tol = 1e-14, sing.tol = 1e-20, iter.max = 500, eval.max = 1000)
   )
+  list(objective = found$objective, par = moved(found$par))
 }

@@ -14,6 +14,8 @@ held_deviance.clogit <- function(fit, held = NULL, value = 0) {
   x <- fit$x[, !is.na(coef(fit)), drop = FALSE]
   shift <- value * rowSums(x[, held, drop = FALSE]) + if (is.null(fit$offset)) 0 else fit$offset
   x[, held] <- 0
+  # The other columns take up what they can of it, so that a large shift does not overflow.
+  shift <- qr.resid(qr(cbind(1, x), tol = 1e-11), shift)
   refit <- fit$y ~ x + offset(shift) + strata(fit$strata)
   -2 * suppressWarnings(coxph(refit, ties = "exact", eps = 1e-11, iter.max = 100))$loglik[2]
 }
@@ -22,9 +24,10 @@ held_deviance.clogit <- function(fit, held = NULL, value = 0) {
 held_deviance.logistf <- function(fit, held = NULL, value = 0) {
   likelihood <- penalised_likelihood(fit)
   if (is.null(held)) return(likelihood(coef(fit))$deviance)
-  climb <- function(times) maximum(likelihood, replace(times * coef(fit), held, value), held)$objective
-  attempt <- function(times) tryCatch(suppressWarnings(climb(times)), error = function(error) Inf)
-  min(sapply(c(0, 1, 3, 9), attempt))
+  starts <- lapply(c(0, 1, 3, 9), function(times) replace(times * coef(fit), held, value))
+  climb <- function(start) suppressWarnings(maximum(likelihood, start, held)$objective)
+  attempt <- function(start) tryCatch(climb(start), error = function(error) Inf)
+  min(sapply(starts, attempt), attempt(nearer(fit, likelihood, starts[[1]], held)))
 }
 
 held_deviance.clm <- function(fit, held = NULL, value = 0) {
@@ -44,9 +47,9 @@ held_deviance.polished <- function(fit, held = NULL, value = 0) {
 # The better of a plain start and the one that the curvature at the estimates suggests.
 nearer <- function(fit, likelihood, start, held) {
   b <- estimates(fit)
-  information <- likelihood(b)$information
+  information <- curvature_of(likelihood(b))
   free <- setdiff(seq_along(b), held)
   pull <- information[free, held, drop = FALSE] %*% (start - b)[held]
-  guess <- replace(start, free, b[free] - qr.coef(qr(information[free, free]), pull))
+  guess <- replace(start, free, b[free] - qr.coef(qr(information[free, free], tol = 1e-20), pull))
   if (!anyNA(guess) && isTRUE(likelihood(guess)$deviance < likelihood(start)$deviance)) guess else start
 }

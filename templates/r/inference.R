@@ -64,18 +64,18 @@ profile_limit <- function(fit, row, start, step, scale = 1, df = Inf) {
 finite_limit <- function(fit, row, ...) profile_limit(fit, row, 0, -estimates(fit)[[row]] / 1000, ...)
 
 test_row <- function(chi_square, k, df) {
-  if (!is.finite(chi_square)) chi_square <- NA
-  f <- chi_square / k
-  c(statistic = if (is.finite(df)) f else chi_square, df = k, p = pf(f, k, df, lower.tail = FALSE))
+  # A clearly negative statistic means that some fit stopped short.
+  f <- if (is.finite(chi_square) && chi_square > -1e-6) max(chi_square, 0) / k else NA
+  c(statistic = if (is.finite(df)) f else f * k, df = k, p = pf(f, k, df, lower.tail = FALSE))
 }
 
 ratio_test <- function(fit, rows, scale = 1, df = Inf) {
-  test_row(max(held_deviance(fit, rows) - held_deviance(fit), 0) / scale, length(rows), df)
+  test_row((held_deviance(fit, rows) - held_deviance(fit)) / scale, length(rows), df)
 }
 
 nested_test <- function(larger, smaller, scale = 1, df = Inf) {
   k <- length(estimates(larger)) - length(estimates(smaller))
-  test_row(max(held_deviance(smaller) - held_deviance(larger), 0) / scale, k, df)
+  test_row((held_deviance(smaller) - held_deviance(larger)) / scale, k, df)
 }
 
 # That some coefficients are zero or, given a matrix, that its combinations of them are.

@@ -15,7 +15,7 @@ from reportgen.language.values import Column
 class ParquetFile(DataFile):
     def open(self) -> Sequence[str]:
         with self._refusing_damage():
-            self.file = pyarrow.parquet.ParquetFile(pa.BufferReader(self.content))
+            self.file = pyarrow.parquet.ParquetFile(pa.BufferReader(self.content.obj))
             self.names: list[str] = self.file.schema_arrow.names
         # pandas saves its index as a column, which is no variable.
         return ["" if name.startswith("__index_level_") else name for name in self.names]

@@ -7,7 +7,7 @@ from reportgen.spec.schema import Spec
 
 
 def study_notes(spec: Spec, fitted: Fitted) -> Notes:
-    return Notes(_given(spec, fitted), _left_out(spec), _differences(fitted))
+    return Notes(_given(spec, fitted), _left_out(spec, fitted), _differences(fitted))
 
 
 def _given(spec: Spec, fitted: Fitted) -> list[str]:
@@ -21,6 +21,8 @@ def _given(spec: Spec, fitted: Fitted) -> list[str]:
         notes.append(
             f'That "{fitted.final}" is the final model, for its lowest {spec.final.criterion.upper()}.'
         )
+    elif len(spec.models) > 1:
+        notes.append(f'That "{fitted.final}" is the final model.')
     if spec.inference.errors == "auto" and inference.errors == "quasi":
         notes.append("Quasi-likelihood, which was chosen because the final model is overdispersed.")
     if (spec.inference.intervals, inference.intervals) == ("wald", "profile"):
@@ -34,12 +36,16 @@ def _given(spec: Spec, fitted: Fitted) -> list[str]:
     return notes
 
 
-def _left_out(spec: Spec) -> list[str]:
+def _left_out(spec: Spec, fitted: Fitted) -> list[str]:
     notes = [
         "The diagnostics and figures; the report's ratios, standardised means and overall and score tests."
     ]
     if validation := spec.diagnostics.validation:
         notes.append(f"The validation by {validation.bootstrap:,} bootstrap resamples.")
+    if spec.comparisons is not None or all(model.formula.terms.terms for model in fitted.models.values()):
+        notes.append("Any test in the report's analysis of deviance that is not among the comparisons below.")
+    if spec.claims:
+        notes.append("The claims, which the report judges by its own figures.")
     if spec.contrasts:
         notes.append(f"The contrasts {quoted(spec.contrasts)}.")
     return notes

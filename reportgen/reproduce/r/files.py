@@ -3,6 +3,7 @@
 import codecs
 import re
 from dataclasses import dataclass
+from itertools import islice
 
 from reportgen.data.readers.delimited import TextFile
 from reportgen.data.readers.file import DataFile
@@ -90,8 +91,13 @@ def _text(file: TextFile, rows: int) -> RawTable:
 
 def _has_only_stray_quotes(file: TextFile) -> bool:
     """R opens a quotation at the inches of 5'10", which reportgen does only at the start of a cell."""
-    opening = re.compile(f'(^|{re.escape(file.separator)}) *"')
-    return file.lines.has_quotes() and not any(map(opening.search, file.lines))
+    if not file.lines.has_quotes():
+        return False
+    quoted_cell = f'(?m)(?:^|{re.escape(file.separator)}) *"(?:[^"]|"")*+"'
+    rest, quoted = re.subn(quoted_cell, "", "".join(islice(file.lines, file.header_line - 1, None)))
+    if quoted and '"' in rest:
+        raise code.Unsupported("the file has quoted cells, and also a quote within an unquoted one")
+    return '"' in rest
 
 
 def _sheet(book: Workbook) -> list[str]:

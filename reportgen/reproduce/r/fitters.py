@@ -151,6 +151,11 @@ class Linear(Fitter):
     def is_plain(self) -> bool:
         return self.model.inference.trusts_likelihood
 
+    @property
+    def caveats(self) -> list[str]:
+        note = "lm's deviance is that of single subjects, and the report's that of the rows as entered."
+        return [note] if self.rows.steps else []
+
     def find_errors(self) -> Errors:
         found = super().find_errors()
         return found if found.df else replace(found, df=f"df.residual({self.fit})")

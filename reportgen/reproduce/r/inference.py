@@ -78,11 +78,13 @@ def comparison(first: Fitter, second: Fitter) -> str | None:
 
 
 def have_like_criteria(first: Fitter, second: Fitter) -> bool:
-    """Whether R gives both an AIC, from likelihoods of one kind."""
+    """Whether both have an AIC, from likelihoods of one kind."""
     formulas = first.model.formula, second.model.formula
     kinds = {(one.strata, one.family.has_variance) for one in formulas}
-    is_quasi = first.model.inference.errors == "quasi"
-    return len(kinds) == 1 and not (is_quasi or any(one.method.is_penalized for one in formulas))
+    are_alike = len(kinds) == 1 and not any(one.method.is_penalized for one in formulas)
+    if are_alike and first.model.inference.errors == "quasi":
+        raise code.Unsupported("it is by AIC and BIC alone, which R's quasi families lack")
+    return are_alike
 
 
 def _rows(model: Model, columns: Sequence[int]) -> list[int]:

@@ -37,9 +37,10 @@ def sensitivity(final: Fitter, where: Expression, keep: Mask, target: str) -> li
     if not final.refits_simply:
         raise code.Unsupported("its errors or bounds need more than a refit")
     columns = model.sample.entries[keep].columns
-    is_constant = any(not np.ptp(columns[name].values) for name in predictors)
+    if constant := [name for name in predictors if not np.ptp(columns[name].values)]:
+        raise code.Unsupported(f'"{constant[0]}" does not vary on these rows')
     found = refit_on(keep, variables_of(model), [])[0].coefficients.values()
-    if is_constant or not all(math.isfinite(one.estimate) for one in found):
+    if not all(math.isfinite(one.estimate) for one in found):
         raise code.Unsupported("some coefficient has no finite estimate on these rows")
     kept = condition(translate(where.tree, final.data.columns)).code
     return [
@@ -64,7 +65,9 @@ def prediction(final: Fitter, spec: Spec, given: Mapping[str, str]) -> str:
             is_number = is_column or (
                 data.columns[used].storage == "number" and not spec.variable(used).scores
             )
-            if scenario.lacking([used]) or not is_number or (not is_column and sample.variables[used].levels):
+            if scenario.lacking([used]):
+                raise code.Unsupported(f'it gives no value for "{used}"')
+            if not is_number or (not is_column and sample.variables[used].levels):
                 raise code.Unsupported("a term is computed from more than the numbers given")
             column = data.terms[name] if is_column else data.columns[used].code
             at[column] = _setting(column, sample.variables[used], scenario.value(used))

@@ -39,6 +39,10 @@ class Prepared:
     terms: Mapping[str, str]  # By predictor or offset. That of a spline is its variable.
     columns: Mapping[str, Value]  # By the spec's names.
 
+    @property
+    def renamed(self) -> dict[str, str]:
+        return {name: value.code for name, value in self.columns.items() if value.code != name}
+
 
 def prepare(spec: Spec, document: Document, source: Source, sample: Sample, errors: Errors) -> Prepared:
     predictors = _predictors(spec, sample)

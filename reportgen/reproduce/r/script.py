@@ -73,6 +73,7 @@ def study_script(spec: Spec, document: Document, source: Source, fitted: Fitted)
         message = f"This study cannot be read into R as reportgen read it: {reason}."
         stopping = _Script(Notes(left_out=[f"Everything. {message}"]), [[f"stop({code.string(message)})"]])
         return stopping.text(spec.title)
+    script.notes.differs += [f'The column "{name}" is called {own}.' for name, own in data.renamed.items()]
     fitters = _fitters(script, spec, fitted, data)
     needs_long = spec.exact or any(fitter.rows.steps for fitter in fitters.values())
     script.sections.append([*data.steps, *(data.single.steps if needs_long else ())])
@@ -106,6 +107,11 @@ def _fitters(script: _Script, spec: Spec, fitted: Fitted, data: Prepared) -> dic
         else:
             fitters[name] = fitter
             script.notes.differs += fitter.caveats
+            if not fitter.is_plain and model.fit.finite.basis.rotated:
+                script.notes.differs.append(
+                    f'The columns of "{name}" are nearly collinear, as a calendar year and its square are. R '
+                    "may lose digits of its errors, and print NA for a limit that it cannot reach."
+                )
     return fitters
 
 
