@@ -45,6 +45,12 @@ def test_a_ratio_comes_with_its_event_unit_adjustment_and_interval(crabs):
     ) in text
 
 
+@pytest.mark.parametrize("unit", ["thousand dollars", "thousands of dollars"])
+def test_thousands_in_a_unit_join_the_number(crabs, unit):
+    text = finding(study(crabs, "width", variables={"width": {"unit": unit, "per": 10}}))
+    assert "Each additional 10,000 dollars was" in text
+
+
 @pytest.mark.parametrize(
     "spec",
     [{}, {"exposure": "width"}, {"design": "randomized"}, {"design": "case-control", "exposure": "width"}],

@@ -184,6 +184,9 @@ def _spaced(name: str) -> str:
 def _with_unit(value: float, unit: str | None) -> str:
     if not unit:
         return numbers.measured(value)
+    if thousands := re.fullmatch(r"thousands? (?:of )?(.+)", unit):
+        # Nobody writes "10 thousand dollars".
+        return _with_unit(1000 * value, thousands[1])
     gap = "" if unit == "%" else "\N{NO-BREAK SPACE}"
     return f"{numbers.measured(value)}{gap}{_singular(unit) if value == 1 else unit}"
 
