@@ -1,8 +1,8 @@
 title: Is chemical diabetes a stage between normal and overt?
 introduction: >
   Reaven and Miller (1979) classed {{ sample.n }} volunteers by their glucose tolerance. If the diagnoses are stages of
-  one scale, a proportional-odds model should serve; a multinomial one does not assume so (Chatterjee and Hadi,
-  section 12.8).
+  one scale, a proportional-odds model should serve; a multinomial model makes no such assumption
+  (see section 12.8 of Chatterjee and Hadi’s Regression Analysis by Example).
 
 data: {file: data/diabetes.csv, subjects: volunteers, id: patient}
 

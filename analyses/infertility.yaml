@@ -1,7 +1,7 @@
 title: Prior abortions and secondary infertility
 introduction: >
   Trichopoulos and others (1976) compared women who had become infertile with matched controls,
-  two to a case. Here a count of two stands for two or more.
+  two to a case in all but one set. Here a count of two stands for two or more.
 design: case-control
 exposure: [induced, spontaneous]
 

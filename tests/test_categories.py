@@ -175,7 +175,7 @@ def test_a_category_that_a_group_lacks_has_the_limit_of_the_likelihood(read, mis
     held = best(nominal_probabilities, frame, [0] * 8 + [slope[side]], [8])
     assert 2 * (model["loglik"] - held) == approx(CHI_SQUARE, abs=2e-3)
     assert analysed.results["predictions"]["one"][str(missing)]["estimate"] == 0
-    assert f"“{missing}” occurred in 0 of {frame.b.sum():.0f} with b = 1" in read(analysed)
+    assert f"“{missing}” occurred in 0 of {frame.b.sum():.0f} subjects with b = 1" in read(analysed)
 
 
 def test_a_group_that_is_all_in_the_top_category_has_one_finite_limit():
@@ -210,9 +210,9 @@ def test_brants_test_of_one_two_level_predictor_compares_the_cumulative_odds_rat
 def test_the_headline_doubts_a_common_odds_ratio_only_when_brants_test_rejects_it(read):
     doubted = reportgen.analyze(ANALYSES / "diabetes.yaml")
     assert "nonproportional_odds" in codes(doubted.results)
-    assert "the odds are not proportional. The categories run from" in read(doubted)
+    assert "the proportional-odds assumption fails. The categories run from" in read(doubted)
     assert "Odds ratio at each cut for insulin response" in read(doubted)
-    own = "increasing insulin response. However, the association with insulin response appears more curved"
+    own = "steady-state plasma glucose. However, the model appears to miss a curve"
     assert own in read(doubted, "report")
     text = read(study(FRAME, "x", response={**ORDINAL, "label": "pain"}))
     assert "The odds of a higher category of pain rose with increasing x" in text

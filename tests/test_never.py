@@ -116,8 +116,8 @@ def test_a_spline_is_read_at_stated_values_and_drawn(read, crabs):
 def test_separation_names_its_cell_and_gives_a_limit(read, intervals):
     frame, response = table(g=["a", "b"], events=[10, 0], n=[20, 12])
     text = read(study(frame, "g", response=response, inference={"intervals": intervals}))
-    assert "it occurred in 0 of 12 with g = “b”" in text
-    assert re.search(r"at most 0\.\d+ times the odds .* confidence limit; p [<=] 0\.00", text)
+    assert "it occurred in 0 of 12 subjects with g = “b”" in text
+    assert re.search(r"is zero \(upper 95% confidence limit 0\.\d+; p [<=] 0\.00", text)
     coefficient = re.search(
         r"g = b −∞ – (.*?) Coefficients are", read(study(frame, "g", response=response), "report")
     )
@@ -139,7 +139,7 @@ def test_causal_words_come_with_the_design_that_allows_them(read):
 
 def test_a_curve_that_the_next_model_finds_stands_in_the_headline(read):
     """Remission has too few events for the check of linearity, and Agresti's square improves its fit."""
-    assert re.search("However, [^.]*labeling index appears more curved", finding(example("remission")))
+    assert re.search("However, [^.]*a curve in the association with labeling index", finding(example("remission")))
     assert "Caution Linearity A curve in labeling index fits better" in read(example("remission"))
 
 
@@ -181,7 +181,7 @@ def test_doubts_stand_in_the_headline(read):
 def test_every_later_headline_carries_the_doubts_too(read):
     frame = simulate(900).assign(z=lambda d: d.z.mask(d.index % 4 == 0))
     findings = read(study(frame, "x + z"), "report").partition(" OK ")[0]
-    assert re.search("25% of the rows were left out.*subject to the same cautions", findings)
+    assert re.search("25% of the rows were left out.*The earlier cautions about the model apply", findings)
 
 
 def test_a_share_of_deviance_is_not_called_variance_explained(read, crabs):
@@ -260,8 +260,8 @@ def test_a_multinomial_ratio_names_its_baseline():
 def test_a_prediction_outside_the_data_is_marked_wherever_it_stands(read, crabs):
     analysed = study(crabs, "width", predictions={"usual": {"width": 26}, "giant": {"width": 40}})
     for page in ("summary", "report"):
-        before, _, after = read(analysed, page).partition("For “giant”")
-        assert "extrapolation" not in before.partition("For “usual”")[2]
+        before, _, after = read(analysed, page).partition("scenario “giant”")
+        assert "extrapolation" not in before.partition("scenario “usual”")[2]
         assert "This is an extrapolation: in the data, width ran only from 21 to 33.5" in after
     assert re.search(r"giant width = 40 [^a-z]+to[^a-z]+extrapolation", read(analysed, "report"))
 
@@ -282,9 +282,26 @@ def test_groups_that_pool_away_a_misfit_do_not_pass_the_model(read):
     assert "sign of lack of fit" not in read(analysed, "report")
 
 
+def test_groups_of_three_or_four_do_not_pass_the_model(read):
+    assert "sign of lack of fit" not in read(example("sore_throat"), "report")
+
+
+def test_a_headline_names_an_adjustment_that_changes_the_finding():
+    """Bickel, Hammel and O'Connell (1975): men were admitted more often, but not within departments."""
+    assert re.match("[^.]*no clear association[^.]*after adjustment for department", finding(example("berkeley")))
+    assert "after adjustment" not in finding(example("azt"))
+
+
+def test_a_selection_path_marks_its_separated_models(read):
+    analysed = example("crabs_selection")
+    assert "Start with six terms†" in read(analysed, "report")
+    path = analysed.results["models"][analysed.results["final"]]["selection"]["path"]
+    assert not list(path.values())[-1]["separated"]
+
+
 def test_a_sensitivity_analysis_that_overturns_the_finding_stands_in_the_headline():
     assert re.match(
-        "[^.]*but this is no longer clear in a sensitivity analysis",
+        "[^.]*but this is no longer clear in the sensitivity analysis “without the heaviest drinkers”",
         finding(example("maternal_drinking")),
     )
     assert "sensitivity" not in finding(example("framingham"))

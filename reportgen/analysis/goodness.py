@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.analysis.cells import CellBlock, FitCells
-from reportgen.analysis.dispersion import are_large_enough, small_counts
+from reportgen.analysis.dispersion import SMALL_COUNT, are_large_enough, small_counts
 from reportgen.analysis.inference import Test, chi_square_test, quantile
 from reportgen.analysis.models import Model
 from reportgen.analysis.sets import fitted_within_sets
@@ -115,12 +115,13 @@ def assess_fit(fit_cells: FitCells, in_groups: tuple[HosmerLemeshow, bool] | Non
 
 
 def _can_reassure(test: HosmerLemeshow, pearson: Test, cells: int, model: Model) -> bool:
-    """Not if its groups are little more than the sparse cells, or pool away a misfit of those."""
+    """Not if its groups are tiny or little more than the sparse cells, or pool away a misfit."""
     is_suspect = (
         model.sample.counts.n >= LARGE_CELL * cells
         and chi_square_test(pearson.statistic, pearson.df).p < SIGNIFICANCE
     )
-    return cells >= 2 * len(test.groups) and not is_suspect
+    is_tiny = model.sample.counts.n < SMALL_COUNT * len(test.groups)
+    return cells >= 2 * len(test.groups) and not (is_suspect or is_tiny)
 
 
 def not_assessed(cells: int) -> Goodness:

@@ -50,6 +50,7 @@ class Stop:
     loglik: float
     aic: float
     bic: float
+    separated: bool
     test: ModelTest | None  # Of the term that was dropped or added.
 
 
@@ -167,7 +168,8 @@ class Search:
     def describe(self, chosen: Chosen, before: Chosen | None) -> Stop:
         summit = self.summit(chosen)
         aic, bic = (self.design.criterion(self.full, summit.loglik, summit.rank, by) for by in ("aic", "bic"))
-        numbers = summit.rank, self.design.loglik(self.full, summit.loglik), aic, bic
+        separated = not (summit.is_finite or self.full.family.is_bounded)
+        numbers = summit.rank, self.design.loglik(self.full, summit.loglik), aic, bic, separated
         terms = tuple(map(term_name, self.formula(chosen).terms.terms))
         if before is None or before == chosen:
             return Stop(terms, "subset" if before is None else "start", None, *numbers, None)

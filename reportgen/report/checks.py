@@ -137,6 +137,7 @@ def dispersion_reading(words: Wording) -> Rich:
         p=None if math.isnan(p) or (is_sparse and not math.isnan(found.p)) else words.p_is(p),
         untested=math.isnan(p),
         excessive=found.excessive,
+        separated=words.subject.has(Separated),
         bare_offset=words.subject.exhibits.exposure and offset and offset.is_name and offset.text,
     )
 
@@ -229,6 +230,7 @@ def collinearity_reading(words: Wording) -> Rich:
         "checks.collinearity",
         labels=[words.names.term(terms[name]) for name, inflation in plain.items() if inflation.is_high],
         widening=numbers.fixed(max(inflation.widening for inflation in plain.values()), 1),
+        structural=len(plain) < len(found),
     )
 
 

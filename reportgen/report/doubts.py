@@ -22,6 +22,7 @@ from reportgen.analysis.effects import Effect
 from reportgen.analysis.goodness import SIGNIFICANCE
 from reportgen.analysis.linearity import Bend
 from reportgen.report import numbers
+from reportgen.report.names import quoted
 from reportgen.report.wording import Wording
 
 
@@ -97,15 +98,16 @@ def doubts_from_refits(words: Wording, effect: Effect) -> list[str]:
     leading = [
         (name, one.change) for name in subject.results.leading for one in subject.effects[name].contrasts
     ]
-    refits = [*subject.exhibits.sensitivity.values(), subject.exhibits.complete_rows or []]
+    refits = {quoted(name): changes for name, changes in subject.exhibits.sensitivity.items()}
     moved = [
-        after
-        for changes in refits
+        (refit, after)
+        for refit, changes in (refits | {"": subject.exhibits.complete_rows or []}).items()
         for (name, before), after in zip(leading, changes, strict=False)
         if name == effect.variable and before.disagrees_with(after)
     ]
-    blurred = effect.is_one_ratio and not any(change.excludes_zero for change in moved)
-    return [words.text("findings.doubt", code="blurred" if blurred else "sensitive")] if moved else []
+    blurred = effect.is_one_ratio and not any(change.excludes_zero for _, change in moved)
+    code, labels = "blurred" if blurred else "sensitive", [refit for refit, _ in moved]
+    return [words.text("findings.doubt", code=code, labels=labels)] if moved else []
 
 
 def is_unconfirmed(words: Wording, effect: Effect) -> bool:

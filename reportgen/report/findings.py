@@ -45,7 +45,8 @@ def finding(words: Wording, most_exposures: int, length: Length = "full", others
         sentences.append(words.say("findings.no_predictors", doubts=general_doubts(words)))
         sentences.append(words.say("study.outcome", it=outcome_facts(words)))
     if subject.spec.exposure:
-        sentences.append(words.say("findings.more_exposures", count=len(rest)))
+        labels = [words.names.variable(effect.variable) for effect in rest]
+        sentences.append(words.say("findings.more_exposures", labels=labels))
     elif leading and others and length == "full":
         sentences.append(_others(words, leading[0], rest))
     return joined(*sentences, *_caveats(words, length == "headline"))
@@ -166,6 +167,9 @@ def _facts(words: Wording, effect: Effect) -> SimpleNamespace:
         range=_widest(words.measure, [contrast.change for contrast in contrasts]),
         one_value=len({ratio.value for ratio in ratios}) == 1,
         adjusted=[names.variable(other) for other in effect.adjusted_for],
+        needs_adjustment=any(
+            one.reversed or (one.crude and one.crude.disagrees_with(one.change)) for one in contrasts
+        ),
         moderators=[names.variable(other) for other in effect.moderators],
         by_group=len(effect.moderators) == 1 and names.is_factor(effect.moderators[0]),
         interacts=effect.interaction.p < words.alpha,

@@ -13,7 +13,7 @@ from reportgen.report.subject import Subject
 from reportgen.text import shortened
 
 LONGEST_LEVEL = 120
-_POWERS = {2.0: "squared", 3.0: "cubed"}
+_POWERS = {2.0: "square", 3.0: "cube"}
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,9 @@ class Names:
             return self.column(variable.column)
         match variable.definition and variable.definition.tree:
             case Call("I", (Chain(Name() as base, (("^", Literal(float(power))),)),)) if power in _POWERS:
-                return f"{self.column(base.text)} {_POWERS[power]}"
+                label, word = self.column(base.text), _POWERS[power]
+                # "Time at the coalface squared" would square the coalface.
+                return f"the {word} of {label}" if len(label.split()) > 2 else f"{label} {word}d"
             case Call("spline", (Name() as argument, Literal(df))):
                 return f"{self.column(argument.text)} (spline, {df:g} df)"
             case Call(function, (Name() as argument,)) if function != "I":

@@ -24,7 +24,6 @@ default:
   fitted_by: maximum likelihood
   information: expected
   constants: ", without binomial coefficients"
-  averaged: Probabilities, risk differences and risk ratios
   influence_measures: pearson deviance standardized_residual leverage c delta_chi_square delta_deviance
 logit:
   regression: logistic regression
@@ -86,7 +85,6 @@ multinomial:
   meaning: Odds are of the first outcome named rather than the second.
   counts: multinomial counts
   constants: ", without multinomial coefficients"
-  averaged: Probabilities, and their differences and ratios,
   auc: Mean area under the ROC curve
   cells_caption: Cells that lack an outcome, or have only one
   observed: With it
@@ -98,7 +96,7 @@ ordinal:
   groups_source: Fagerland and Hosmer 2013
   target: a higher category of EVENT
   quantity: odds
-  meaning: An odds ratio above 1 means higher categories, towards LAST.
+  meaning: An odds ratio above 1 means greater odds of a higher category (towards LAST).
   information: observed
   auc: Concordance
 poisson:
@@ -120,7 +118,6 @@ poisson:
   observed_mean: mean
   counts: Poisson counts
   constants: ""
-  averaged: Expected numbers, and their differences and ratios,
   probability: Expected number
   fitted_probability: Fitted count
   observed: Total
@@ -135,7 +132,6 @@ rate:
   means: rates
   mean_unit: UNIT
   change_unit: UNIT
-  averaged: Rates, and their differences and ratios,
   observed_mean: rate
   probability: Rate
 linear:
@@ -161,7 +157,6 @@ linear:
   variance: estimated
   fitted_by: least squares
   constants: ", and counted the variance as a parameter"
-  averaged: Means and their differences
   influence_measures: standardized_residual leverage c
   probability: Mean
   fitted_probability: Fitted value
@@ -178,7 +173,6 @@ linear_probability:
   variance: estimated
   fitted_by: least squares
   constants: ", and counted the variance as a parameter"
-  averaged: Probabilities and risk differences
   analysis_of_deviance: Analysis of variance
   deviance_caption: Analysis of variance
   deviance: Residual SS

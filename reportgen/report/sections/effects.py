@@ -87,7 +87,7 @@ def _median_reading(words: Wording, model: str, is_first: bool) -> Rich:
     )
 
 
-def _each_margin(words: Wording) -> list[tuple[str, str, Margins]]:
+def shown_margins(words: Wording) -> list[tuple[str, str, Margins]]:
     """With its variable, and any category in prose. Several categories leave room only for the first few."""
     # An average over a clear interaction would hide what the finding says.
     effects, margins = words.subject.effects, words.subject.exhibits.margins
@@ -97,7 +97,7 @@ def _each_margin(words: Wording) -> list[tuple[str, str, Margins]]:
 
 
 def _risks_table(words: Wording) -> Table | None:
-    subject, names, every, rows = words.subject, words.names, _each_margin(words), []
+    subject, names, every, rows = words.subject, words.names, shown_margins(words), []
     risks = [risk for _, _, margins in every for risk in margins.risks.values()]
     is_cumulative = any(risk.cumulative for risk in risks)
     for name, outcome, margins in every:
@@ -164,7 +164,7 @@ def _increment(words: Wording, name: str) -> float:
 
 
 def _slopes_table(words: Wording) -> Table | None:
-    subject, names, every, rows = words.subject, words.names, _each_margin(words), []
+    subject, names, every, rows = words.subject, words.names, shown_margins(words), []
 
     def slopes(margins: Margins | None, size: float) -> tuple[str, Rich]:
         average = margins.average_slope if margins else None

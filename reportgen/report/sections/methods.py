@@ -8,6 +8,7 @@ from reportgen.report.document import Rich, joined
 from reportgen.report.figures import Gallery
 from reportgen.report.references import methods_blocks
 from reportgen.report.sections import Section
+from reportgen.report.sections.effects import shown_margins
 from reportgen.report.sections.power import plans_of
 from reportgen.report.wording import Wording
 from reportgen.spec.fields import Lowest
@@ -68,8 +69,7 @@ def _inference(words: Wording) -> Rich:
         subject.spec.inference.cluster,
         [*results.sequence.values(), *results.comparisons.values()],
     )
-    margins = [one for each in subject.exhibits.margins.values() for one in each.values()]
-    risks = [risk for one in margins for risk in one.risks.values()]
+    risks = [risk for _, _, one in shown_margins(words) for risk in one.risks.values()]
     return words.say(
         "methods.inference",
         strata=subject.is_conditional,
@@ -81,7 +81,7 @@ def _inference(words: Wording) -> Rich:
         },
         separated=any(isinstance(warning, Separated) for warning in results.warnings),
         bounded=any(isinstance(warning, Boundary) for warning in results.warnings),
-        standardized=bool(risks),
+        standardized=bool(subject.exhibits.margins),
         delta=any(not math.isnan(risk.mean.lower) for risk in risks),
     )
 

@@ -5,7 +5,13 @@ from reportgen.analysis.selection import Selection, Stop
 from reportgen.language.terms import term_name
 from reportgen.report import numbers
 from reportgen.report.coefficients import coefficient_labels
-from reportgen.report.deviance import comparisons_table, deviance_reading, deviance_table, sets_reading
+from reportgen.report.deviance import (
+    SEPARATED,
+    comparisons_table,
+    deviance_reading,
+    deviance_table,
+    sets_reading,
+)
 from reportgen.report.document import Paragraph, Row, joined, plain
 from reportgen.report.figures import Gallery
 from reportgen.report.names import capitalized, quoted
@@ -64,10 +70,10 @@ def _selection(words: Wording, name: str, selection: Selection) -> Section:
 
     def line(step: str, stop: Stop) -> Row:
         described = [labels[term] for term in stop.terms] if stop.term is None else [labels[stop.term]]
-        test = stop.test
+        move, test = words.text("models.move", action=stop.action, labels=described), stop.test
         return row(
             step,
-            plain(capitalized(words.text("models.move", action=stop.action, labels=described))),
+            plain(capitalized(move) + SEPARATED * stop.separated),
             str(stop.parameters),
             *((numbers.fixed(test.statistic, 2), str(test.df), words.p(test.p)) if test else [""] * 3),
             numbers.fixed(stop.aic, 1),
@@ -87,5 +93,5 @@ def _selection(words: Wording, name: str, selection: Selection) -> Section:
         columns,
         [line(*item) for item in selection.path.items()],
         caption,
-        words.say("models.path_note", subsets=subsets),
+        words.say("models.path_note", subsets=subsets, separated=any(stop.separated for stop in stops)),
     )
