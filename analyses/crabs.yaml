@@ -1,7 +1,7 @@
 title: Which female horseshoe crabs attract satellite males?
 introduction: >
   A nesting female may have *satellites*: males, other than her mate, that crowd around her.
-  Brockmann (1996) observed {{ sample.n }} females, of which {{ sample.events }} had at least one.
+  Brockmann (Ethology, 1996) observed {{ sample.n }} females, of which {{ sample.events }} had at least one.
 
 data: {file: data/crabs.csv, subjects: crabs}
 

@@ -1,6 +1,6 @@
 title: Was a defendant’s race associated with a death sentence?
 introduction: >
-  Radelet and Pierce (1991) classified {{ sample.n }} defendants in Florida cases of multiple murder,
+  Radelet and Pierce (Florida Law Review, 1991) classified {{ sample.n }} defendants in Florida cases of multiple murder,
   from 1976 to 1987, by their own race and that of their victims.
 exposure: defendant
 

@@ -1,6 +1,6 @@
 title: Is chemical diabetes a stage between normal and overt?
 introduction: >
-  Reaven and Miller (1979) classed {{ sample.n }} volunteers by their glucose tolerance. If the diagnoses are stages of
+  Reaven and Miller (Diabetologia, 1979) classed {{ sample.n }} volunteers by their glucose tolerance. If the diagnoses are stages of
   one scale, a proportional-odds model should serve; a multinomial model makes no such assumption
   (see section 12.8 of Chatterjee and Hadi’s Regression Analysis by Example).
 

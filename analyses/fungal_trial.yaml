@@ -1,7 +1,7 @@
 title: Did a drug clear fungal infections in a five-centre trial?
 introduction: >
-  Two of the five centres saw no success in either arm, so their own estimates are infinite.
-  They say nothing about the drug, and its estimate is finite all the same.
+  Two of the five centres saw no success in either arm, so their coefficients have no finite estimate.
+  These centres carry no information about the drug, whose estimate remains finite.
 design: randomized
 exposure: treatment
 

@@ -4,7 +4,7 @@ exposure: score
 data: {file: data/maternal_drinking.csv, subjects: infants, id: drinks_per_day}
 
 variables:
-  score: {label: maternal drinking, unit: drinks a day}
+  score: {label: alcohol intake, unit: drinks a day}
 
 response: {events: malformation, trials: malformation + no_malformation, label: malformation}
 

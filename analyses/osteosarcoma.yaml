@@ -1,4 +1,4 @@
-title: Lymphocytic infiltration and three years free of osteosarcoma
+title: Lymphocytic infiltration and three-year disease-free survival in osteosarcoma
 exposure: infiltration
 
 data: {file: data/osteosarcoma.csv, subjects: patients}

@@ -1,6 +1,6 @@
 title: How do people choose to travel between Sydney and Melbourne?
 introduction: >
-  Each of 210 travellers chose among air, train, bus and car (Greene and Hensher 1997). Cost and waiting time belong to
+  Each of 210 travellers chose among air, train, bus and car (data from Greene’s Econometric Analysis, 7th edition, Table F18.2). Cost and waiting time belong to
   the options. Income belongs to the traveller, so it can matter only through an interaction with the mode. Travellers
   by air, train and bus were oversampled, so the odds ratios for the modes themselves do not describe the population.
 exposure: [cost, income]

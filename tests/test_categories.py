@@ -316,7 +316,7 @@ def test_choices_by_the_choosers_attributes_alone_are_a_multinomial_logit(read, 
     for mode in ("air", "train", "bus"):
         found = choice.results["effects"]["income"]["contrasts"][f"per 1 at mode={mode} vs mode=car"]
         assert found == near(nominal["effects"]["income"]["contrasts"][f"{mode} vs car: per 1"], rel=1e-5)
-    assert "Within a set, the odds ratios for mode varied with income" in read(choice)
+    assert "The odds ratios for mode varied with income" in read(choice)
 
 
 def test_a_group_that_lacks_two_categories_still_has_its_probabilities():

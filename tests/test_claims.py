@@ -113,7 +113,7 @@ def test_failed_claims_stand_above_the_introduction_and_stay_text(crabs, tmp_pat
     text = page_text(study(crabs, "width", claims=claims, introduction="We begin."), tmp_path, "report")
     assert (
         text.index("<b>*Narrow*</b> ones win")
-        < text.index(f"{WIDTH}.upper < 0; the value found was 0.709")
+        < text.index(f"{WIDTH}.upper < 0. Value in the results: 0.709")
         < text.index("We begin.")
     )
 

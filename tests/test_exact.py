@@ -184,7 +184,7 @@ def test_too_much_work_leaves_the_large_sample_test(crabs, read):
 
 
 def test_the_headline_doubts_what_the_exact_interval_does_not_confirm(read):
-    doubt = "not confirmed by an exact test"
+    doubt = "exact test is inconclusive"
     assert doubt in read(reportgen.analyze(ANALYSES / "promotions.yaml"))
     assert doubt not in read(reportgen.analyze(ANALYSES / "penicillin.yaml"))
 

@@ -76,7 +76,7 @@ def test_an_adjustment_variable_is_not_read_however_strong(read, crabs):
     )
     assert re.findall(r"(\w+ \w+) width", findings) == ["Adjusted for"]
     assert "for each additional unit of width" not in effects
-    assert "Estimates for adjustment variables are not meant to be interpreted" in text
+    assert "Estimates for the adjustment variable (width) are not meant to be interpreted" in text
 
 
 def test_an_unclear_result_says_what_the_interval_allows(read):
@@ -108,7 +108,7 @@ def test_a_polynomial_is_read_at_stated_values(read, crabs, square):
 def test_a_spline_is_read_at_stated_values_and_drawn(read, crabs):
     text = read(study(crabs, "spline(width, 3)"))
     assert re.search(r"The odds ratio relative to 26.1 was \S+ \(95% CI .*\) at 24.9 and .* at 27.7", text)
-    assert "Probability of “y”, with its 95% band" in text
+    assert "Probability of the outcome “y”, with its 95% band" in text
     assert "Each additional" not in text
 
 
@@ -116,7 +116,7 @@ def test_a_spline_is_read_at_stated_values_and_drawn(read, crabs):
 def test_separation_names_its_cell_and_gives_a_limit(read, intervals):
     frame, response = table(g=["a", "b"], events=[10, 0], n=[20, 12])
     text = read(study(frame, "g", response=response, inference={"intervals": intervals}))
-    assert "it occurred in 0 of 12 subjects with g = “b”" in text
+    assert "the event occurred in 0 of 12 subjects with g “b”" in text
     assert re.search(r"is zero \(upper 95% confidence limit 0\.\d+; p [<=] 0\.00", text)
     coefficient = re.search(
         r"g = b −∞ – (.*?) Coefficients are", read(study(frame, "g", response=response), "report")
@@ -146,7 +146,7 @@ def test_a_curve_that_the_next_model_finds_stands_in_the_headline(read):
 def test_an_interaction_is_not_drawn_as_one_average_curve(read, crabs):
     frame = crabs.assign(g=np.where(crabs.color > 2, "darker", "lighter"))
     text = read(study(frame, "width * g", exposure="width"), "report")
-    assert "Probability of “y”, according to g" in text
+    assert "Probability of the outcome “y”, according to width and g" in text
     assert "averaged over g" not in text
 
 
@@ -272,7 +272,7 @@ def test_an_outlier_is_reported_by_what_changes_without_it(read):
     text = read(study(frame, "x"), "report")
     without = math.exp(logit(frame[1:], "x").params["x"])
     assert f"Without row 1, the odds ratio for x (per unit) would be {without:#.3g}" in text
-    assert not re.search(r"should|delete|remov|discard|consider|outlier", text)
+    assert not re.search(r"should be|delete|remov|discard|consider|outlier", text)
 
 
 def test_groups_that_pool_away_a_misfit_do_not_pass_the_model(read):

@@ -47,7 +47,7 @@ def checks_table(words: Wording, brief: bool = False) -> Table:
             (
                 "separation",
                 "failed",
-                joined(words.say("separation.check"), remedy(words, subject.results.final)),
+                joined(words.say("separation.check"), remedy(words, subject.results.final, brief=True)),
             )
         )
     if any(inflation.is_high for inflation in found.collinearity.values()):
@@ -210,6 +210,7 @@ def sample_size_reading(words: Wording) -> Rich:
         basis=words.text(
             "checks.one_each" if sets and sets.has_one_event_each else "checks.sample_basis",
             size=numbers.count(size.rarer_outcome),
+            is_event=size.rarer_outcome == subject.results.sample.events,
         ),
         slopes=size.slopes,
         each=each,
@@ -258,7 +259,7 @@ def influence_reading(words: Wording, prose: bool = False) -> Rich:
             "checks.watched",
             labels=list(dict.fromkeys(words.names.variable(one) for one, _ in shown.watched)),
         ),
-        shift=numbers.fixed(math.ceil(10 * min(found.without[found.worst].largest_shift, 1e6)) / 10, 1),
+        shift=numbers.fixed(min(found.without[found.worst].largest_shift, 1e6), 2),
         ends=words.measure.shown(min(known), max(known)),
         names=[
             cell
@@ -268,6 +269,7 @@ def influence_reading(words: Wording, prose: bool = False) -> Rich:
         ],
         without=worst,
         whole=whole,
+        grouped=words.group_noun == "group",
         lost=len(known) < len(shown.without),
     )
 
@@ -298,7 +300,11 @@ def _obstacle(words: Wording, check: str) -> str | None:
     """Why it was left out or, if it was tried, gave no verdict."""
     subject = words.subject
     state = "separation" if subject.has(Separated) else "boundary" if subject.has(Boundary) else None
-    return subject.diagnostics.omitted.get(check, state)
+    reason = subject.diagnostics.omitted.get(check, state)
+    shapes = {effect.shape for effect in subject.effects.values()}
+    if reason == "no_line" and "slope" not in shapes:
+        return "curved" if "curve" in shapes else "categorical"
+    return reason
 
 
 def _area(area: float) -> str:

@@ -180,6 +180,9 @@ def _model_in_prose(words: Wording, step: Step) -> str:
         conditional=bool(step.summary.strata),
         terms=terms,
         crossed=[len(term) for term in step.terms.terms] == [1, 1, 2] and len(step.terms.predictors) == 2,
+        same_terms=step.name != words.model
+        and list(words.terms_by_name(words.model).values()) == list(step.terms.terms),
+        curved=any(effect.curve_terms for effect in words.subject.effects.values()),
         name=quoted(step.name),
         features=_features(words, step),
     )

@@ -45,7 +45,7 @@ def general_doubts(words: Wording) -> list[str]:
             case LackOfFit() if not subject.has(Overdispersion):  # They are one fault, and one doubt.
                 pass
             case Influential():
-                facts = {"unit": words.cell_noun}
+                facts = {"unit": words.group_noun}
             case Separated() | FiniteByPenalty() | Boundary() | FewEvents() | Overdispersion():
                 pass
             case NonProportional() | UnequalVariance() | Improper():
@@ -57,6 +57,9 @@ def general_doubts(words: Wording) -> list[str]:
         doubts.append(
             words.text("findings.doubt", code="nonlinear", labels=list(map(words.names.variable, bent)))
         )
+    deletions = subject.diagnostics.deletions
+    if deletions.verdict == "not assessed" and deletions.worst and not doubts:
+        doubts.append(words.text("findings.doubt", code="fragile", unit=words.group_noun))
     if (parallel := subject.diagnostics.proportional_odds) and parallel.verdict == "small":
         doubts.append(words.text("findings.doubt", code="slightly_nonproportional"))
     return doubts

@@ -74,7 +74,12 @@ class Gallery:
                 bool(words.measure.words["percent"]),
             )
             return self._figure(
-                svg, "by_group", label=names.variable(group), others=others, outcome=words.outcome(outcome)
+                svg,
+                "by_group",
+                variable=names.variable(curves.variable),
+                label=names.variable(group),
+                others=others,
+                outcome=words.outcome(outcome),
             )
 
         return [figure(*item) for item in curves.fitted.items()]

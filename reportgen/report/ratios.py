@@ -37,6 +37,12 @@ def ratio_table(words: Wording, most_rows: float = math.inf, caption: Rich = ())
     ]
     shown = [effects[name] for name in kept]
     ratios = [line.contrast.change for line in lines if line.contrast and line.contrast.estimable]
+    read = {
+        name
+        for one in shown
+        if one.variable in subject.exhibits.read
+        for name in (one.variable, *one.moderators)
+    }
     note = words.say(
         "estimates.note",
         boundary=subject.has(Boundary, model),
@@ -45,7 +51,9 @@ def ratio_table(words: Wording, most_rows: float = math.inf, caption: Rich = ())
         others=sum(not effect.left_out for effect in effects.values()) - 1,
         adjusted=[words.names.variable(name) for effect in shown for name in effect.adjusted_for],
         lone=len(shown) == 1,
-        adjustments=bool(subject.spec.exposure) and any(name not in subject.exhibits.read for name in kept),
+        adjustments=[
+            words.names.variable(name) for name in kept if subject.spec.exposure and name not in read
+        ],
         joint=not all(effect.is_one_ratio or effect.left_out for effect in shown),
         infinite=any(math.isinf(ratio.estimate) for ratio in ratios),
         unestimable=len(ratios) < sum(line.contrast is not None for line in lines),

@@ -52,7 +52,7 @@ def cause_reading(words: Wording, warning: Separated | FiniteByPenalty) -> Rich:
     return joined(reading, words.say("separation.penalized", labels=labels, several=several))
 
 
-def remedy(words: Wording, name: str) -> Rich:
+def remedy(words: Wording, name: str, brief: bool = False) -> Rich:
     models = words.subject.results.models
     model = models[name]
     rivals = [
@@ -67,6 +67,7 @@ def remedy(words: Wording, name: str) -> Rich:
         line=line if len(line) <= LONGEST_LINE else None,
         rival=next(iter(rivals), None),
         others=len(models) > 1,
+        brief=brief,
         final=f"final: {_scalar(words.subject.results.final)}"
         if isinstance(words.subject.spec.final, Lowest)
         else None,

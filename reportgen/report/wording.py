@@ -33,7 +33,10 @@ class Wording(Phrases):
         outcome, measure = subject.exhibits.outcome, subject.exhibits.measures[self.model]
         self.categories = [quoted(names.category(index)) for index in range(len(outcome.categories))]
         unit = names.rate_unit(self.model) if measure == "rate" else names.response_unit
-        fills = {"EVENT": names.event, "UNIT": unit, "CHANGE": "percentage points" if unit == "%" else unit}
+        # "The odds of “died”" is no English.
+        is_bare = outcome.kind == "binary" and names.event.startswith("“")
+        happening = f"the outcome {names.event}" if is_bare else names.event
+        fills = {"EVENT": happening, "UNIT": unit, "CHANGE": "percentage points" if unit == "%" else unit}
         self.measure = Measure(measure, {**fills, "LAST": "".join(self.categories[-1:])})
         vocabulary = dict(self.measure.words)
         vocabulary["sentences"] += f" {_SENTENCES[outcome.kind]}"
@@ -45,6 +48,7 @@ class Wording(Phrases):
             method=subject.results.models[self.model].method,
             errors=self.inference.errors,
             event=names.event,
+            happening=happening,
             categories=self.categories,
             baseline=self.categories and self.categories[outcome.baseline],
             ordered=outcome.kind == "ordinal",
@@ -108,6 +112,12 @@ class Wording(Phrases):
         if subject.is_conditional:
             return "set"
         return "row" if subject.diagnostics.fit.cells == subject.results.sample.rows_used else "cell"
+
+    @property
+    def group_noun(self) -> str:
+        """Away from the tables, "row" would be read as one subject."""
+        counts = self.subject.results.sample
+        return "group" if self.cell_noun == "row" and counts.rows_used < counts.n else self.cell_noun
 
     @property
     def statistic(self) -> str:

@@ -1,5 +1,7 @@
 """Residuals, leverage, and the fit without each of the weightiest cells."""
 
+import math
+
 from reportgen.analysis.influence import LARGE_RESIDUAL
 from reportgen.report import numbers
 from reportgen.report.checks import influence_reading, omission
@@ -33,7 +35,8 @@ def influence(words: Wording, gallery: Gallery) -> Section:
         unit=words.cell_noun,
         count=words.subject.exhibits.diagnostics.influence.large_residuals,
         cells=numbers.count(found.fit.cells),
-        usual=all(abs(value) < UNUSUAL_RESIDUAL for value in large.values()),
+        usual=all(abs(value) < UNUSUAL_RESIDUAL for value in large.values())
+        and (words.has_variance or not math.isnan(found.fit.deviance.p)),
         worst=next(((name, numbers.fixed(value, 2)) for name, value in large.items()), None),
     )
     yield Paragraph(

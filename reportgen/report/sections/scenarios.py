@@ -70,6 +70,8 @@ def contrasts(words: Wording) -> Section:
             sides=sides,
             shown=[(words.pair(pair), one) for pair, one in shown.items()],
             adjusted=len(subject.effects) > len(given.start | given.end),
+            of_adjustment=bool(subject.spec.exposure)
+            and all(given.start.get(name) == given.end.get(name) for name in _exposure_columns(words)),
             offset=found.offset and words.measure.shown(found.offset)[0],
         )
         sentences.append(joined(sentence, _remoteness(words, found)))
@@ -102,6 +104,14 @@ def _sides(words: Wording, start: Mapping[str, str], end: Mapping[str, str]) -> 
     ]
     held = names.given({name: text for name, text in {**start, **end}.items() if name not in moved})
     return words.text("effects.sides", changes=changes, held=held)
+
+
+def _exposure_columns(words: Wording) -> set[str]:
+    """By which a scenario may set an exposure: its own, those made from it and those it is made from."""
+    spec, variables = words.subject.spec, words.subject.exhibits.variables
+    made = {name for column in spec.exposure for name in spec.made_from(column)}
+    definitions = [variables[name].definition for name in made if name in variables]
+    return made.union(*(one.names for one in definitions if one))
 
 
 def _remoteness(words: Wording, found: Prediction | NamedContrast) -> Rich:
