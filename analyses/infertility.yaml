@@ -1,7 +1,8 @@
 title: Prior abortions and secondary infertility
 introduction: >
   Trichopoulos and others (British Journal of Obstetrics and Gynaecology, 1976) compared women who had become infertile with matched controls,
-  two to a case in all but one set. Here a count of two stands for two or more.
+  two to a case in all but one set. The abortion score counts induced abortions (0, 1, or 2 for two or more), and
+  the miscarriage score counts spontaneous ones in the same way.
 design: case-control
 exposure: [induced, spontaneous]
 
@@ -9,8 +10,8 @@ data: {file: data/infertility.csv, subjects: women}
 
 variables:
   set: {label: matched set}
-  induced: {label: number of induced abortions, unit: abortions}
-  spontaneous: {label: number of miscarriages, unit: miscarriages}
+  induced: {label: abortion score, unit: points}
+  spontaneous: {label: miscarriage score, unit: points}
 
 response: {event: case, label: infertility}
 

@@ -13,6 +13,7 @@ from reportgen.analysis.cautions import (
     Separated,
     UnequalVariance,
 )
+from reportgen.analysis.collinearity import HIGH_INFLATION
 from reportgen.analysis.deletions import MOST_ERRORS
 from reportgen.analysis.dispersion import MATERIAL_DISPERSION, SIGNIFICANCE
 from reportgen.analysis.linearity import Bend
@@ -231,7 +232,7 @@ def collinearity_reading(words: Wording) -> Rich:
         "checks.collinearity",
         labels=[words.names.term(terms[name]) for name, inflation in plain.items() if inflation.is_high],
         widening=numbers.fixed(max(inflation.widening for inflation in plain.values()), 1),
-        structural=len(plain) < len(found),
+        structural=any(one.structural and one.widening**2 > HIGH_INFLATION for one in found.values()),
     )
 
 

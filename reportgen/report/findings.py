@@ -77,7 +77,7 @@ def interpretation(words: Wording, effect: Effect, length: Length = "full", is_f
     direction = words.say(
         "findings.direction", first=is_first, stated=facts.clear and not (facts.interacts or facts.untested)
     )
-    facts.is_distant = bool(direction) or len(doubts) > 1
+    facts.is_distant = bool(direction) or len(doubts) > 1 or bool(general and not is_first)
     detail = () if length == "headline" else words.say("findings.detail", it=facts)
     return joined(styled(headline, "b"), direction, detail)
 
