@@ -3,12 +3,13 @@
 import os
 import traceback
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from reportgen.errors import Failure, InputError, Place, Problem, Problems
-from reportgen.parallel import core_count
+from reportgen.parallel import cluster, core_count, far_map
 
 # A process takes as long to start as a few small studies do to fit, and each holds a study in memory.
 SPECS_PER_JOB, MOST_JOBS = 4, 8
@@ -25,14 +26,22 @@ def attempt_each(
         yield Path(problems[0].place.file), Failure(str(Problems(problems).error()))
     jobs = jobs or min(len(specs) // SPECS_PER_JOB, core_count(), MOST_JOBS)
     done = 0
-    if min(jobs, len(specs)) > 1:
-        from reportgen.processes import process_map  # One spec need not pay for it.
-
-        for found in process_map(partial(attempt, work), specs, min(jobs, len(specs))):
+    with suppress(ConnectionError):
+        for found in _side_by_side(partial(attempt, work), specs, min(jobs, len(specs))):
             yield specs[done], found
             done += 1
     # If the system ended a worker for want of memory, one study at a time may still fit.
     yield from ((spec, attempt(work, spec)) for spec in specs[done:])
+
+
+def _side_by_side(work: Callable[[Path], Result], specs: Sequence[Path], jobs: int) -> Iterator[Result]:
+    """Nothing, if they are better done here and in turn: a lone spec shares out its own passes."""
+    if cluster.get() and len(specs) > 1:
+        yield from far_map(work, [spec.absolute() for spec in specs])
+    elif jobs > 1:
+        from reportgen.processes import process_map  # One spec need not pay for it.
+
+        yield from process_map(work, specs, jobs)
 
 
 def attempt(work: Callable[[Path], Result], spec: Path) -> Result | Failure:

@@ -1,5 +1,6 @@
 """Numbering the distinct combinations of some columns' values."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,15 +8,15 @@ import numpy as np
 from reportgen.arrays import Array, Indices
 
 
-def number_distinct(columns: Sequence[Array], size: int) -> tuple[Indices, int]:
-    """Each row's rank among the distinct combinations of values, and their number."""
+def number_distinct(columns: Sequence[Array], size: int, most: float = math.inf) -> tuple[Indices, int]:
+    """Each row's rank among the distinct combinations of values, and their number. It stops beyond `most`."""
     pattern, span = np.zeros(size, np.intp), 1
     for column in columns:
         codes, count = _codes(column)
         pattern, span = pattern * count + codes if span > 1 else codes, span * count
         if span >= size:
             pattern, span = _renumber(pattern, span)
-            if span == size:
+            if span == size or span > most:
                 return pattern, span
     return _renumber(pattern, span)
 

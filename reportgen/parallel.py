@@ -1,13 +1,14 @@
-"""The one `map` that all parallel work goes through."""
+"""The one `map` that all parallel work goes through: threads here or, once one is joined, a cluster's."""
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -15,49 +16,94 @@ from reportgen.progress import progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-_WORKER = "reportgen-worker"
+Map = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]]
+
+MOST_AT_ONCE = 8  # Long tasks, each of which holds a batch of rows or a resample.
+
+cluster: ContextVar[Map | None] = ContextVar("cluster", default=None)
+# Set inside a worker, whose fellows have taken every core; the event tells it to give up.
+_stopped: ContextVar[threading.Event | None] = ContextVar("stopped", default=None)
 
 
 def parallel_map(
     function: Callable[[Item], Result], items: Sequence[Item], least_share: int = 4
 ) -> list[Result]:
-    """Apply `function` to each item. Results keep the items' order, so sums of them never vary.
+    """Apply `function` to each item, on this machine. Results keep the items' order, so sums never vary.
 
     A thread costs more than it gains unless it has `least_share` items; the default suits blocks of rows.
     """
-    workers = min(len(items) // least_share, core_count())
-    # Inside a worker, every core is taken already.
-    if workers <= 1 or threading.current_thread().name.startswith(_WORKER):
-        return [function(item) for item in items]
 
-    stopped = threading.Event()
+    def work(share: range) -> list[Result]:
+        return [function(items[index]) for index in stoppable(share)]
 
-    def work(worker: int) -> list[Result]:
-        # One task per worker: a future per item would cost as much as a block's arithmetic.
-        share = range(worker * len(items) // workers, (worker + 1) * len(items) // workers)
-        return [function(items[index]) for index in share if not stopped.is_set()]
+    size = len(items)
+    workers = min(size // least_share, core_count()) if size > least_share else 1
+    if workers <= 1 or _stopped.get():
+        return work(range(size))
+    # One task per worker: a future per item would cost as much as a block's arithmetic.
+    shares = [range(worker * size // workers, (worker + 1) * size // workers) for worker in range(workers)]
+    return [result for share in _in_threads(work, shares, workers) for result in share]
 
-    with ThreadPoolExecutor(workers, _WORKER) as pool:
-        try:
-            # A new thread would not see the caller's context, such as a study's own templates.
-            shares = [pool.submit(copy_context().run, work, worker) for worker in range(workers)]
-            return [result for share in shares for result in share.result()]
-        finally:
-            stopped.set()  # After an error or Ctrl-C, the other workers do not finish their shares.
+
+def far_map(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """Likewise for long tasks that any machine could do. Results come singly, so need not all be held."""
+    distribute = cluster.get()
+    return distribute(function, items) if distribute else _near_map(function, items)
 
 
 def tracked_map(
-    label: str, function: Callable[[Item], Result], items: Sequence[Item], threads: bool = True
+    label: str,
+    function: Callable[[Item], Result],
+    items: Sequence[Item],
+    threads: bool,
+    portable: bool = True,
 ) -> list[Result]:
-    """`parallel_map` for tasks that may take long together. Tiny tasks are quicker without `threads`."""
+    """With a progress bar. Tiny tasks are quicker without `threads`; `portable` ones may go to a cluster."""
     with progress(label, len(items)) as advance:
-
-        def tracked(item: Item) -> Result:
-            result = function(item)
+        results, mapped = [], far_map if portable and cluster.get() else _near_map if threads else map
+        for result in mapped(function, items):
+            results.append(result)
             advance()
-            return result
+        return results
 
-        return parallel_map(tracked, items, least_share=1) if threads else list(map(tracked, items))
+
+def stoppable(items: Iterable[Item]) -> Iterator[Item]:
+    """After an error or Ctrl-C, workers do not finish what they have begun."""
+    stopped = _stopped.get()
+    for item in items:
+        if stopped and stopped.is_set():
+            raise CancelledError
+        yield item
+
+
+def as_worker(stopped: threading.Event, function: Callable[[Item], Result], item: Item) -> Result:
+    token = _stopped.set(stopped)
+    try:
+        return function(item)
+    finally:
+        _stopped.reset(token)
+
+
+def _near_map(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    if _stopped.get() or len(items) < 2:
+        return map(function, stoppable(items))
+    return _in_threads(function, items, min(core_count(), MOST_AT_ONCE))
+
+
+def _in_threads(function: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
+    stopped, waiting = threading.Event(), deque[Future[Result]]()
+    with ThreadPoolExecutor(workers) as pool:
+        try:
+            for item in items:
+                # A new thread would not see the caller's context, such as a study's own templates.
+                waiting.append(pool.submit(copy_context().run, as_worker, stopped, function, item))
+                if len(waiting) > 2 * workers:
+                    yield waiting.popleft().result()
+            while waiting:
+                yield waiting.popleft().result()
+        finally:
+            stopped.set()
+            pool.shutdown(cancel_futures=True)
 
 
 def core_count() -> int:

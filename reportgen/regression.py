@@ -17,7 +17,7 @@ from reportgen.data.readers.frame import Frame
 from reportgen.data.sample import Counts
 from reportgen.errors import Place, located
 from reportgen.language.syntax import parse_formula
-from reportgen.parallel import single_threaded_blas, tracked_map
+from reportgen.parallel import single_threaded_blas
 from reportgen.spec.document import document_from_mapping
 from reportgen.spec.validation import validate
 
@@ -55,7 +55,7 @@ class Regression:
                 value, fit.optimum.value, rel_tol=1e-9, abs_tol=1e-9 + 1e-15 * model.effective_size
             ):
                 raise ValueError("the DataFrame has been edited since it was fitted; fit it again")
-            found = tracked_map("Intervals", limits, range(len(fit.aliased)), model.is_large)
+            found = model.refits("Intervals", limits, range(len(fit.aliased)))
         return pd.DataFrame(found, index=self.coefficients.index, columns=["lower", "upper"])
 
     def __repr__(self) -> str:

@@ -77,7 +77,10 @@ def test_scores_are_described_by_their_categories(read):
 def test_the_flow_of_rows_adds_up_and_each_gap_is_counted_once(read):
     frame = with_gaps().assign(x=lambda d: d.x.mask(d.index % 10 == 1), row=lambda d: d.index)
     text = read(study(frame, "x + I(x^2) + w", data={"where": "row < 300"}), "report")
-    assert "100 were excluded for not meeting the criterion (row < 300), and a further 105 for a missing value" in text
+    assert (
+        "100 were excluded for not meeting the criterion (row < 300), and a further 105 for a missing value"
+        in text
+    )
     assert "excluded for a missing value 105 Analysed 195" in text
     assert re.search(r"Share x 30 10% w 75 25% Shares are of the 300 eligible rows", text)
 

@@ -116,7 +116,7 @@ def test_a_spline_is_read_at_stated_values_and_drawn(read, crabs):
 def test_separation_names_its_cell_and_gives_a_limit(read, intervals):
     frame, response = table(g=["a", "b"], events=[10, 0], n=[20, 12])
     text = read(study(frame, "g", response=response, inference={"intervals": intervals}))
-    assert "the event occurred in 0 of 12 subjects where g was “b”" in text
+    assert "the event occurred in 0 of 12 subjects whose g was “b”" in text
     assert re.search(r"is zero \(upper 95% confidence limit 0\.\d+; p [<=] 0\.00", text)
     coefficient = re.search(
         r"g = b −∞ – (.*?) Coefficients are", read(study(frame, "g", response=response), "report")
@@ -139,7 +139,9 @@ def test_causal_words_come_with_the_design_that_allows_them(read):
 
 def test_a_curve_that_the_next_model_finds_stands_in_the_headline(read):
     """Remission has too few events for the check of linearity, and Agresti's square improves its fit."""
-    assert re.search("However, [^.]*a curve in the association with labeling index", finding(example("remission")))
+    assert re.search(
+        "However, [^.]*a curve in the association with labeling index", finding(example("remission"))
+    )
     assert "Caution Linearity A curve in labeling index fits better" in read(example("remission"))
 
 
@@ -288,7 +290,9 @@ def test_groups_of_three_or_four_do_not_pass_the_model(read):
 
 def test_a_headline_names_an_adjustment_that_changes_the_finding():
     """Bickel, Hammel and O'Connell (1975): men were admitted more often, but not within departments."""
-    assert re.match("[^.]*no clear association[^.]*after adjustment for department", finding(example("berkeley")))
+    assert re.match(
+        "[^.]*no clear association[^.]*after adjustment for department", finding(example("berkeley"))
+    )
     assert "after adjustment" not in finding(example("azt"))
 
 

@@ -133,7 +133,10 @@ def test_a_planning_study_needs_no_data_and_is_checked(command):
     spec = "data: {subjects: mice}\npower: {pilot: {method: two-proportions, p1: 0.2, p2: %s, power: 0.9}}"
     assert command("run", "plan.yaml", plan_yaml=spec % 0.3).exit_code == 0
     page = Path("outputs/plan/summary.html").read_text(encoding="utf-8")
-    assert "<b>389 mice in each of two groups</b> (778 in all, assumed independent) would have <b>90% power</b>" in page
+    assert (
+        "<b>389 mice in each of two groups</b> (778 in all, assumed independent) would have <b>90% power</b>"
+        in page
+    )
     assert json.loads(Path("outputs/plan/results.json").read_text())["power"]["pilot"]["total"] == 778
     assert command("check", "plan.yaml").exit_code == 0
     assert "now has n = 106; it had 389" in command("check", "plan.yaml", plan_yaml=spec % 0.4).output

@@ -143,12 +143,15 @@ def causes(analysed):
 def test_an_empty_cell_of_an_interaction_is_named(read):
     frame = pd.DataFrame({"a": list("ppqq"), "b": list("rsrs"), "k": [3, 2, 4, 0], "n": 7})
     analysed = study(frame, "a * b", response={"events": "k", "trials": "n"})
-    assert "the event occurred in 0 of 7 subjects where a was “q” and b was “s”." in read(analysed)
+    assert "the event occurred in 0 of 7 subjects whose a was “q” and b was “s”." in read(analysed)
 
 
 def test_a_threshold_is_named_without_the_ties_on_it(read):
     analysed = study(pd.DataFrame({"x": [1, 2, 3, 3, 5, 6, 7], "y": [0, 0, 0, 1, 1, 1, 1]}), "x")
-    assert "the event occurred in 0 of 2 subjects where x was 2 or less and in 3 of 3 where x was 5 or more." in read(analysed)
+    assert (
+        "the event occurred in 0 of 2 subjects whose x was 2 or less and in 3 of 3 whose x was 5 or more."
+        in read(analysed)
+    )
 
 
 def test_only_the_predictors_that_separate_together_are_named():
@@ -187,7 +190,9 @@ def test_every_question_survives_a_separated_fit(method, tmp_path):
 
 def test_the_line_that_the_report_offers_keeps_a_selection(read):
     frame = pd.DataFrame({"x": range(12), "z": [0, 1, 2] * 4, "y": [0] * 6 + [1] * 6})
-    text = read(study(frame, {"terms": "x + z", "select": "backward", "keep": "x"}, final={"lowest": "aic"}), "report")
+    text = read(
+        study(frame, {"terms": "x + z", "select": "backward", "keep": "x"}, final={"lowest": "aic"}), "report"
+    )
     line = "main: {terms: x + z, select: backward, by: p, keep: [x], method: firth}"
     assert f"this one: {line}. Also set final: main." in text
     assert study(frame, "1", models=yaml.safe_load(line)).results["models"]["main"]["selection"]

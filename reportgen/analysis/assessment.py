@@ -15,7 +15,7 @@ from reportgen.analysis.categories import (
 )
 from reportgen.analysis.cells import fit_cells
 from reportgen.analysis.classification import Classification, classify
-from reportgen.analysis.discrimination import Roc, area_with_interval, roc_curve
+from reportgen.analysis.discrimination import Roc, area_with_interval, roc_curve, rounding_bound
 from reportgen.analysis.goodness import (
     BinnedResidual,
     Goodness,
@@ -59,6 +59,7 @@ class FitExhibits:
     roc: tuple[tuple[float, float], ...] = ()
     quantiles: tuple[tuple[float, float], ...] = ()
     listed: tuple[ListedCell, ...] = ()
+    area_error: float = 0.0  # At most, from rounding.
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class Assessment:
 
 def assess(model: Model, options: DiagnosticsSpec) -> Assessment:
     formula = model.formula
-    if FIT_CELL in model.sample.entries.columns and (formula.strata or formula.family.has_variance):
+    if model.sample.has(FIT_CELL) and (formula.strata or formula.family.has_variance):
         kind = (
             "a conditional fit gives no probabilities" if formula.strata else "least squares has no such test"
         )
@@ -115,7 +116,9 @@ def _binary(model: Model, options: DiagnosticsSpec) -> Assessment:
         classify(model, options.classification.cutoffs),
         calibrate(family, fitted, groups, level),
         shown=FitExhibits(
-            (binned_residuals(family, fitted, groups, level, model.inflation),), roc_curve(fitted)
+            (binned_residuals(family, fitted, groups, level, model.inflation),),
+            roc_curve(fitted),
+            area_error=rounding_bound(fitted),
         ),
     )
 

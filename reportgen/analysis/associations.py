@@ -13,10 +13,10 @@ from reportgen.analysis.nesting import nested_test
 from reportgen.analysis.variables import ModelVariables
 from reportgen.arrays import Array
 from reportgen.data.sample import Cells
-from reportgen.engine.blocks import view
 from reportgen.engine.failures import InfeasibleError
 from reportgen.engine.fit import fit_rows
-from reportgen.parallel import parallel_map
+from reportgen.lazy import view
+from reportgen.passes import each
 
 
 def association_test(name: str, variables: ModelVariables) -> ModelTest:
@@ -42,9 +42,9 @@ def _without(name: str, variables: ModelVariables) -> Callable[[Cells], Array]:
 def _against(variables: ModelVariables, design: Callable[[Cells], Array]) -> ModelTest:
     """There is no test if the smaller model is undefined or, as for `x:z` alone, not nested."""
     model, formula = variables.model, variables.model.formula
-    rows = view(variables.sample.blocks, lambda cells: formula.with_matrix(cells, design(cells)))
+    rows = view(lambda cells: formula.with_matrix(cells, design(cells)), variables.sample.blocks)
     rows = model.design.stored(rows, formula)
-    if not all(parallel_map(lambda block: bool(np.isfinite(block.columns).all()), rows)):
+    if not all(each(lambda block: bool(np.isfinite(block.columns).all()), rows)):
         return NO_TEST
     try:
         return nested_test(model, fit_rows(rows, formula.method)) or NO_TEST

@@ -12,13 +12,13 @@ from reportgen.analysis.discrimination import area_under_curve, concordance
 from reportgen.analysis.dispersion import MOST_SMALL_COUNTS
 from reportgen.analysis.goodness import Group, HosmerLemeshow, is_far_off
 from reportgen.analysis.inference import chi_square_test
-from reportgen.analysis.tally import Tally, merge, tally
+from reportgen.analysis.tally import Tally, tallies, tally, tally_linear
 from reportgen.arrays import Array
 from reportgen.engine.blocks import Block, Rows
 from reportgen.engine.categorical import Categorical
 from reportgen.engine.fit import Fit
 from reportgen.engine.links import TINY
-from reportgen.parallel import parallel_map
+from reportgen.passes import total
 
 MOST_CELLS_LISTED = 40
 
@@ -43,22 +43,20 @@ class ListedCell:
 def split_tallies(family: Categorical, rows: Rows, linear: Linear) -> list[Tally]:
     """Each category or cut as a binary outcome, by its fitted log odds."""
 
-    def of_block(block: Block) -> list[Tally]:
+    def of_block(block: Block) -> list[tuple[Array, Array]]:
         with np.errstate(divide="ignore"):
             log_odds = np.subtract(*np.log(family.splits(family.mean(linear(block))[0]))).round(9)
-        each = zip(log_odds, family.splits(block.response[:-1])[0], strict=True)
-        return [tally(values, np.stack([events, block.response[-1]])) for values, events in each]
+        splits = zip(log_odds, family.splits(block.response[:-1])[0], strict=True)
+        return [(values, np.stack([events, block.response[-1]])) for values, events in splits]
 
-    return [merge(parts) for parts in zip(*parallel_map(of_block, rows), strict=True)]
+    return tallies(of_block, rows)
 
 
 def category_concordance(family: Categorical, rows: Rows, linear: Linear) -> float:
     """Of ordered categories, Harrell's; else the mean area under the ROC curve of each against the rest."""
     if not family.is_ordered:
         return float(np.mean([area_under_curve(one) for one in split_tallies(family, rows, linear)]))
-    return concordance(
-        merge(parallel_map(lambda block: tally(family.rank(linear(block)).round(9), block.response), rows))
-    )
+    return concordance(tally_linear(rows, lambda block: family.rank(linear(block))))
 
 
 def classify_categories(fit: Fit) -> tuple[CategoryClassification, Calibration]:
@@ -71,7 +69,7 @@ def classify_categories(fit: Fit) -> tuple[CategoryClassification, Calibration]:
         errors = counts * (1 - 2 * probabilities) + block.response[-1] * probabilities**2
         return np.column_stack([counts @ np.eye(len(names))[predicted], errors.sum(axis=1)])
 
-    sums = np.sum(parallel_map(of_block, fit.rows), axis=0)
+    sums = total(of_block, fit.rows)
     table, n = sums[:, :-1].astype(int), float(sums[:, :-1].sum())
     correct, shares = int(table.trace()), table.sum(axis=1) / n
     by_name = {
@@ -87,13 +85,13 @@ def grouped_test(family: Categorical, fit: Fit, groups: int) -> tuple[HosmerLeme
     """Hosmer-Lemeshow for nominal (Fagerland, Hosmer and Bofin 2008) and ordered (Fagerland and Hosmer 2013)
     categories; and whether any one group is far off."""
 
-    def of_block(block: Block) -> Tally:
+    def of_block(block: Block) -> tuple[Array, Array]:
         linear = fit.linear_predictor(block)
-        return tally(
-            family.rank(linear).round(9), np.vstack([family.expected(linear, block.response), block.response])
+        return family.rank(linear).round(9), np.vstack(
+            [family.expected(linear, block.response), block.response]
         )
 
-    fitted = merge(parallel_map(of_block, fit.rows))
+    fitted = tally(of_block, fit.rows)
     expected, observed = np.split(np.add.reduceat(fitted.totals, fitted.group_starts(groups), axis=1), 2)
     squares = ((observed - expected) ** 2 / np.maximum(expected, TINY)).sum(axis=0)
     free = len(family.categories) - 1

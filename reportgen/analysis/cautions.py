@@ -11,7 +11,7 @@ from reportgen.analysis.models import Model
 from reportgen.analysis.separating import Causes, find_causes
 from reportgen.analysis.sets import count_informative
 from reportgen.data.sample import Sample
-from reportgen.parallel import parallel_map
+from reportgen.passes import total
 
 FEWEST_CLUSTERS = 30
 EVENTS_PER_SLOPE = 10
@@ -224,15 +224,16 @@ def model_cautions(name: str, model: Model) -> list[Caution]:
             Aliased(name, tuple(formula.columns[index].name for index in np.flatnonzero(fit.aliased)))
         )
     if fit.on_boundary:
-        touching = parallel_map(
+        touching = total(
             lambda block: block.response[1] @ fit.family.touches(fit.linear_predictor(block)), fit.rows
         )
-        cautions.append(Boundary(name, int(sum(touching))))
+        cautions.append(Boundary(name, int(touching)))
     if formula.family.has_variance and not model.sample.outcome.is_amount:
-        beyond = (
-            block.response[1] @ (np.abs(fit.linear_predictor(block) - 0.5) > 0.5 + 1e-9) for block in fit.rows
+        beyond = total(
+            lambda block: block.response[1] @ (np.abs(fit.linear_predictor(block) - 0.5) > 0.5 + 1e-9),
+            fit.rows,
         )
-        if subjects := int(sum(beyond)):
+        if subjects := int(beyond):
             cautions.append(Improper(name, subjects))
     if formula.strata:
         used, sample = count_informative(fit.rows), model.sample

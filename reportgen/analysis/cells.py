@@ -12,9 +12,10 @@ from reportgen.analysis.models import Model
 from reportgen.analysis.tally import sum_by
 from reportgen.arrays import BLOCK_ROWS, Array, Indices
 from reportgen.data.sample import FIT_CELL, Cells, freedom
-from reportgen.engine.blocks import Block, Rows, view
+from reportgen.engine.blocks import Block, Rows
 from reportgen.engine.fit import Fit
-from reportgen.parallel import parallel_map
+from reportgen.lazy import view
+from reportgen.passes import each
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,8 @@ class FitCells:
 
     def map(self, summarize: Callable[[CellBlock], Summary]) -> list[Summary]:
         if self.merged is not None:
-            return parallel_map(summarize, self.merged)
-        return parallel_map(lambda cells: summarize(_own(self.model, cells)), self.model.sample.blocks)
+            return each(summarize, self.merged)
+        return each(lambda cells: summarize(_own(self.model, cells)), self.model.sample.blocks)
 
     def judge(self, summarize: Callable[[Judged], Summary]) -> list[Summary]:
         return self.map(lambda block: summarize(block.judged(self.model.fit)))
@@ -59,7 +60,7 @@ class FitCells:
         return self.model.sample.row_name(row)
 
     def __len__(self) -> int:
-        return sum(len(block.rows) for block in self.merged or self.model.sample.blocks)
+        return sum(len(block.rows) for block in self.merged) if self.merged else self.model.sample.cells
 
     @property
     def parameters(self) -> int:
@@ -84,30 +85,29 @@ class FitCells:
             rest = sample.entries[cell != cell[np.searchsorted(sample.entries.rows, row)]]
             return Design(sample.of(rest), self.model.design.codings).rows(self.model.formula)
 
-        def block(index: int) -> Block:
-            cells = sample.blocks[index]
+        def less(block: Block, cells: Cells) -> Block:
             if not cells.rows[0] <= row <= cells.rows[-1]:
-                return rows[index]
+                return block
             share = 1 - (cells.rows == row) / cells.multiplicity
-            return rows[index].with_response(cells.response * share).where(share > 0)
+            return block.with_response(cells.response * share).where(share > 0)
 
-        return view(range(len(rows)), block)
+        return view(less, rows, sample.blocks)
 
 
 def fit_cells(model: Model) -> FitCells:
     """Cells that the spec names sum their subjects' observed and fitted counts (Agresti 2007, 5.2.3)."""
-    entries, family = model.sample.entries, model.formula.family
-    if FIT_CELL not in entries.columns:
+    if not model.sample.has(FIT_CELL):
         return FitCells(model)
+    entries, family = model.sample.entries, model.formula.family
 
     def of_block(cells: Cells) -> tuple[Array, Array]:
         block = model.formula.block(cells)
         mean, complement, slope = family.mean(model.fit.linear_predictor(block))
         weight = np.abs(slope).reshape(-1, len(cells)).sum(axis=0)
-        each = np.vstack([mean, complement, mean**2, weight, weight * block.design])
-        return sum_by(cells.columns[FIT_CELL].values, np.vstack([cells.response, cells.sizes * each]))
+        own = np.vstack([mean, complement, mean**2, weight, weight * block.design])
+        return sum_by(cells.columns[FIT_CELL].values, np.vstack([cells.response, cells.sizes * own]))
 
-    keys, sums = zip(*parallel_map(of_block, entries.blocks()), strict=True)
+    keys, sums = zip(*each(of_block, entries.blocks()), strict=True)
     first = np.unique(entries.columns[FIT_CELL].values, return_index=True)[1]
     totals = sum_by(np.concatenate(keys), np.hstack(sums))[1][:, np.argsort(first)]
     response, outcomes = totals[: len(entries.response)], len(model.formula.outcomes)

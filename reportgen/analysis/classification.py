@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.analysis.models import Model
 from reportgen.arrays import Array
 from reportgen.engine.blocks import Block
-from reportgen.parallel import parallel_map
+from reportgen.passes import total
 from reportgen.spec.fields import PREVALENCE
 
 # A probability that equals the cutoff predicts no event, whichever way rounding takes it.
@@ -64,7 +64,7 @@ def classify(model: Model, written: Sequence[str]) -> dict[str, Classification]:
         shares = hits / all_events, rejections / (alarms + rejections), (hits + rejections) / counts.n
         return Confusion(hits, misses, alarms, rejections, *shares)
 
-    positives = np.sum(parallel_map(of_block, fit.rows), axis=0).astype(int).tolist()
+    positives = total(of_block, fit.rows).astype(int).tolist()
     return {
         text: Classification(
             **vars(confusion(*found[:2])),

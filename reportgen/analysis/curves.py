@@ -15,7 +15,7 @@ from reportgen.data.patterns import collapse
 from reportgen.data.sample import Cells, join
 from reportgen.engine.family import Pair
 from reportgen.language.values import Column
-from reportgen.parallel import parallel_map
+from reportgen.passes import fold
 
 GRID_POINTS = 41
 GROUP_GRID_POINTS = 21
@@ -116,24 +116,24 @@ def group_curves(
         return None
     number, factor = (interacting or pairs)[0]
     name, group = number.variable, factor.variable
-    fitted: dict[str | None, dict[float, dict[float, float]]] = {outcome: {} for outcome in outcomes}
-    for level in factor.counts:
-        own = [
-            cells.columns[name].values[cells.columns[group].values == level]
-            for cells in variables.sample.blocks
-        ]
-        ends = (
-            min(values.min(initial=np.inf) for values in own),
-            max(values.max(initial=-np.inf) for values in own),
+
+    def at_level(level: float) -> list[dict[float, float]]:
+        """By outcome."""
+        ends = variables.sample.span(
+            lambda cells: cells.columns[name].values[cells.columns[group].values == level]
         )
         grid: list[float] = np.linspace(*ends, GROUP_GRID_POINTS).tolist()
         settings = [{name: x, group: level} for x in grid]
         blocks = _merge_alike(variables, settings[:: len(grid) // 2] if number.moderators else settings[-1:])
         found = averages(variables, blocks, [set_to(variables, setting) for setting in settings])
-        for outcome, own_averages in zip(outcomes, zip(*found, strict=True), strict=True):
-            means = (average.within(variables.model) for average in own_averages)
-            fitted[outcome][level] = dict(zip(grid, means, strict=True))
-    return GroupCurves(name, group, fitted)
+        return [
+            {x: one.within(variables.model) for x, one in zip(grid, own, strict=True)}
+            for own in zip(*found, strict=True)
+        ]
+
+    by_outcome = zip(*variables.model.refits("Curves", at_level, list(factor.counts)), strict=True)
+    fitted = [dict(zip(factor.counts, curves, strict=True)) for curves in by_outcome]
+    return GroupCurves(name, group, dict(zip(outcomes, fitted, strict=True)))
 
 
 def odds_ratio_curve(effect: Effect, variables: ModelVariables) -> dict[str | None, Curve]:
@@ -176,7 +176,7 @@ def _merge_alike(variables: ModelVariables, probes: Sequence[Setting]) -> Sequen
     def merged(cells: Cells) -> Cells:
         return collapse(cells, [Column(np.floor(height / width)) for height in heights(cells)])
 
-    return merged(join(parallel_map(merged, blocks))).blocks()
+    return fold(merged, blocks, lambda found: merged(join(found))).blocks()
 
 
 def _rugs(tally: Tally) -> tuple[tuple[float, ...], tuple[float, ...]]:

@@ -11,9 +11,8 @@ from reportgen.analysis.influence import LARGE_RESIDUAL, Measures
 from reportgen.analysis.judged import Units
 from reportgen.analysis.models import Model
 from reportgen.arrays import Array
-from reportgen.data.sample import freedom
 from reportgen.engine.deletion import estimates_without
-from reportgen.parallel import tracked_map
+from reportgen.passes import total
 
 # One cell sways an estimate if leaving it out moves that by more than both of these.
 MOST_ERRORS, MOST_SHARE = 1.0, 1 / 3
@@ -50,15 +49,13 @@ def refit_without(
 
     def refit(cell: Measures) -> list[float]:
         rows = cells.without(cell.row - 1)
-        if fit.family.is_ordered and not np.all(sum(block.response.sum(axis=1) for block in rows)):
+        if fit.family.is_ordered and not total(lambda block: block.response.sum(axis=1), rows).all():
             return [math.nan] * len(combinations)  # A category has gone, and with it a threshold.
         # A mean leverage bounds the greatest among a cell's categories.
-        return estimates_without(
-            fit, rows, cell.leverage * freedom(model.sample.entries.response), combinations
-        )
+        return estimates_without(fit, rows, cell.leverage * model.sample.freedom, combinations)
 
     without, estimates, swayed, most_moved = {}, {}, {}, {}
-    for cell, found in zip(weightiest, tracked_map("Refits", refit, weightiest, model.is_large), strict=True):
+    for cell, found in zip(weightiest, model.refits("Refits", refit, weightiest), strict=True):
         name = cells.name(cell.row - 1)
         estimates[name] = found[: len(watched)]
         moves = np.abs(estimates[name] - full)

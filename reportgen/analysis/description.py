@@ -12,7 +12,6 @@ from reportgen.analysis.variables import QUARTILES, ModelVariables
 from reportgen.arrays import Array
 from reportgen.data.sample import Sample
 from reportgen.language.values import spell
-from reportgen.parallel import parallel_map
 from reportgen.spec.schema import Spec
 
 EVENT, NO_EVENT = "event", "no_event"
@@ -53,7 +52,7 @@ def describe(
     """Those of `first` have the first claim to a figure."""
     sample = variables.sample
     names = list(dict.fromkeys(as_recorded(sample)))
-    tallies = dict(zip(names, parallel_map(variables.tally, names), strict=True))
+    tallies = {name: variables.tally(name) for name in names}
     found, shown = {}, dict[str, Described]()
     for name in dict.fromkeys([*(name for name in first if name in tallies), *names]):
         tally, levels = tallies[name], sample.variables[name].levels
@@ -87,7 +86,7 @@ def as_recorded(sample: Sample) -> Iterator[str]:
     for name in (name for terms in sample.terms.values() for name in terms.predictors):
         sources = sample.predictors[name].names
         is_itself = sample.variables[name].levels or not all(
-            np.isfinite(sample.entries.columns[source].values).all() for source in sources if source != name
+            sample.is_complete(source) for source in sources if source != name
         )
         if sample.variables[name].column in sample.predictors and sample.variables[name].column != name:
             continue  # factor(x), in a study that has x too.

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from reportgen.analysis.tally import Tally, tally_variable
 from reportgen.arrays import Array, Mask
 from reportgen.data.sample import Cells, Sample, set_column
-from reportgen.engine.blocks import Block, Rows, view
+from reportgen.engine.blocks import Block, Rows
 from reportgen.engine.design import (
     MAX_IN_ALL_EQUATIONS,
     Coding,
@@ -26,6 +25,8 @@ from reportgen.engine.method import AnyMethod
 from reportgen.engine.splines import Spline
 from reportgen.errors import Mistake
 from reportgen.language.terms import Terms, spline_df
+from reportgen.lazy import cached, view
+from reportgen.passes import are_many, total
 
 THREADS_FROM_VALUES = 100_000
 STORED_BELOW_VALUES = 4_000_000  # 32 MB.
@@ -45,7 +46,7 @@ class Formula:
     def family(self) -> Family:
         return self.method.family
 
-    @cached_property
+    @cached
     def columns(self) -> tuple[DesignColumn, ...]:
         """One for each coefficient."""
         return self.family.coefficients(self.regressors)
@@ -122,10 +123,14 @@ class Design:
     _made: WeakValueDictionary[object, _ByBlock] = field(default_factory=WeakValueDictionary, init=False)
     _constants: dict[Family, float] = field(default_factory=dict, init=False)
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """Another machine makes its own columns."""
+        return Design, (self.sample, self.codings)
+
     def loglik(self, formula: Formula, height: float) -> float:
         """From the height that the solver reached."""
         if (family := formula.family) not in self._constants:
-            self._constants[family] = sum(family.constant(cells.response) for cells in self.sample.blocks)
+            self._constants[family] = total(lambda cells: family.constant(cells.response), self.sample.blocks)
         return family.loglik(height, self.sample.counts.n) + self._constants[family]
 
     def criterion(self, formula: Formula, height: float, rank: int, by: str) -> float:
@@ -147,25 +152,27 @@ class Design:
         return formula
 
     def rows(self, formula: Formula) -> Rows:
-        made, blocks = [self._column(column) for column in formula.regressors], self.sample.blocks
+        if self.sample.is_streamed:
+            return view(formula.block, self.sample.blocks)
+        made = [self._column(column) for column in formula.regressors]
         rows = view(
-            range(len(blocks)),
-            lambda index: formula.with_matrix(
-                blocks[index], stack([column[index] for column in made], len(blocks[index]))
-            ),
+            lambda cells, *columns: formula.with_matrix(cells, stack(columns, len(cells))),
+            self.sample.blocks,
+            *made,
         )
         return self.stored(rows, formula)
 
     def stored(self, rows: Rows, formula: Formula) -> Rows:
         """Unless they are large: those are gathered anew in each pass, and so never held twice."""
-        return list(rows) if self._size(formula.regressors) < STORED_BELOW_VALUES else rows
+        is_small = self._size(formula.regressors) < STORED_BELOW_VALUES and not are_many(rows)
+        return list(rows) if is_small else rows
 
     def is_large(self, formula: Formula) -> bool:
         """Whether arithmetic outweighs Python's own work in a pass, without which threads only collide."""
         return self._size(formula.columns) > THREADS_FROM_VALUES
 
     def _size(self, columns: Sequence[DesignColumn]) -> int:
-        return sum(map(len, self.sample.blocks)) * len(columns)
+        return self.sample.cells * len(columns)
 
     def _column(self, column: DesignColumn) -> _ByBlock:
         if (made := self._made.get(column.parts)) is None:

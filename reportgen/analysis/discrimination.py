@@ -47,6 +47,12 @@ def area_with_interval(fitted: Tally, level: float) -> Roc:
     return Roc(area, max(interval.lower, 0.0), min(interval.upper, 1.0))
 
 
+def rounding_bound(fitted: Tally) -> float:
+    """The most that rounding can have moved the area: each pair that it tied counts half, not 0 or 1."""
+    events, others = fitted.events, fitted.trials - fitted.events
+    return float(events @ others / events.sum() / others.sum() / 2) if fitted.is_rounded else 0.0
+
+
 def roc_curve(fitted: Tally) -> tuple[tuple[float, float], ...]:
     """False and true positive rates, thinned for drawing."""
     counts = np.stack([fitted.trials - fitted.events, fitted.events])[:, ::-1]

@@ -10,9 +10,11 @@ from reportgen.analysis.design import Formula
 from reportgen.analysis.inference import chi_square_test
 from reportgen.analysis.sets import count_informative, fitted_within_sets
 from reportgen.arrays import Array
-from reportgen.data.sample import Sample, freedom
+from reportgen.data.sample import Cells, Sample, freedom
+from reportgen.engine.blocks import Block
 from reportgen.engine.fit import Fit
-from reportgen.parallel import parallel_map
+from reportgen.lazy import view
+from reportgen.passes import total
 
 SMALL_COUNT = 5
 MOST_SMALL_COUNTS = 0.2
@@ -35,9 +37,8 @@ def find_dispersion(formula: Formula, fit: Fit, sample: Sample, variance: float)
     """A conditional fit is judged on the sets that it fits, and each of them costs a df."""
     family = formula.family
 
-    def of_cells(index: int) -> Array:
-        cells = sample.blocks[index]
-        return sums(fit.linear_predictor(fit.rows[index]), cells.response, cells.multiplicity)
+    def of_cells(block: Block, cells: Cells) -> Array:
+        return sums(fit.linear_predictor(block), cells.response, cells.multiplicity)
 
     def sums(linear: Array, response: Array, copies: Array) -> Array:
         pearson = family.pearson(linear, response)
@@ -52,11 +53,11 @@ def find_dispersion(formula: Formula, fit: Fit, sample: Sample, variance: float)
 
     is_surely_valid = family.is_rate and sample.counts.mean >= 1
     if formula.strata:
-        each = parallel_map(lambda block: sums(*fitted_within_sets(fit, block)), fit.finite.rows)
+        summed = total(lambda block: sums(*fitted_within_sets(fit, block)), fit.finite.rows)
         sets = count_informative(fit.finite.rows).sets
     else:
-        each, sets = parallel_map(of_cells, range(len(sample.blocks))), 0
-    statistic, free, *rest = np.sum(each, axis=0).tolist()
+        summed, sets = total(np.asarray, view(of_cells, fit.rows, sample.blocks)), 0
+    statistic, free, *rest = summed.tolist()
     df = int(free) - fit.finite.basis.rank - sets
     if df < 1:
         return Dispersion(math.nan, df, math.nan, math.nan, False)

@@ -226,7 +226,7 @@ def increment(per: float | str | None, tally: Tally) -> float:
 
 
 def _is_indicator(name: str, variables: ModelVariables) -> bool:
-    return all(np.isin(cells.columns[name].values, (0, 1)).all() for cells in variables.sample.blocks)
+    return len(values := variables.tally(name).values) <= 2 and {0, 1} >= set(values.tolist())
 
 
 def _change(combination: Array, variables: ModelVariables, tested: TestedModel) -> tuple[Interval, float]:

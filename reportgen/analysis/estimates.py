@@ -11,13 +11,12 @@ from reportgen.analysis.median import MedianEffective, median_effective
 from reportgen.analysis.models import Model
 from reportgen.analysis.selection import Selection
 from reportgen.analysis.sets import Informative, count_informative
-from reportgen.data.sample import freedom
 from reportgen.engine.design import INTERCEPT
 from reportgen.engine.objective import likelihood_ratio
 from reportgen.engine.restriction import restrict, without
 from reportgen.engine.splines import Spline
 from reportgen.language.terms import term_name
-from reportgen.parallel import parallel_map, tracked_map
+from reportgen.passes import total
 
 
 @dataclass(frozen=True)
@@ -94,7 +93,7 @@ def summarize(
 ) -> ModelSummary:
     fit, sample, formula = model.fit, model.sample, model.formula
     informative = count_informative(fit.rows) if formula.strata else None
-    free = sample.entered * freedom(sample.entries.response)
+    free = sample.entered * sample.freedom
     df_residual = (informative.subjects - informative.sets if informative else free) - fit.rank
     aic, bic = (model.design.criterion(formula, fit.loglik, fit.rank, by) for by in ("aic", "bic"))
     codings = {name: model.design.codings.get(name) for name in formula.terms.predictors}
@@ -148,15 +147,15 @@ def add_tests(model: Model, summary: ModelSummary, has_risks: bool) -> TestedMod
         profile, p = model.profile(unit), dropping(index, *np.flatnonzero(fit.aliased)).p
         return TestedCoefficient(plain.estimate, plain.se, profile.lower, profile.upper, p, *limits)
 
-    found = tracked_map("Intervals", tested, range(len(formula.columns)), threads=model.is_large)
+    found = model.refits("Intervals", tested, range(len(formula.columns)))
     coefficients: dict[str, Coefficient] = dict(zip(summary.coefficients, found, strict=True))
     slopes = [index for index, column in enumerate(formula.columns) if column.term != INTERCEPT]
+    terms = {name: formula.columns_of(name) for name in map(term_name, formula.terms.droppable())}
+    *tests, overall = model.refits("Tests", lambda columns: dropping(*columns), [*terms.values(), slopes])
     return TestedModel(
         **vars(replace(summary, coefficients=coefficients)),
-        tests={
-            name: dropping(*formula.columns_of(name)) for name in map(term_name, formula.terms.droppable())
-        },
-        overall=dropping(*slopes),
+        tests=dict(zip(terms, tests, strict=True)),
+        overall=overall,
         median_effective=median_effective(model) if has_risks else None,
     )
 
@@ -169,4 +168,4 @@ def _saturated_loglik(model: Model) -> float:
     sample, family = model.sample, model.formula.family
     if not sample.grouped or model.formula.strata:
         return 0.0
-    return sum(parallel_map(lambda cells: family.saturated_loglik(cells.response), sample.blocks))
+    return total(lambda cells: family.saturated_loglik(cells.response), sample.blocks)

@@ -86,7 +86,7 @@ def exact_test(spec: Spec, sample: Sample, name: str) -> tuple[ExactTest, ExactE
     rows = condition_on(sample, asked.term, sample.given[name])
     tested, variable = rows.columns[-1], sample.variables[asked.term]
     # Not from the sample's blocks, which merge rows that only an exact test tells apart.
-    seen = tally(rows.cells.columns[asked.term].values, rows.cells.response)
+    seen = tally(lambda cells: (cells.columns[asked.term].values, cells.response), [rows.cells])
     is_pair, gap = len(seen.values) == 2, float(np.ptp(tested))
     baseline = variable.reference if variable.levels else seen.values[0]
     pair = sorted(seen.values[:2].tolist(), key=lambda value: value == baseline)

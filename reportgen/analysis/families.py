@@ -13,6 +13,7 @@ from reportgen.engine.multinomial import Multinomial
 from reportgen.engine.ordinal import Ordinal
 from reportgen.engine.poisson import Poisson
 from reportgen.errors import Mistake, listing
+from reportgen.lazy import view
 from reportgen.spec.response import FAMILIES
 from reportgen.spec.schema import ModelSpec, Spec
 
@@ -54,7 +55,7 @@ def _family(spec: Spec, name: str, sample: Sample) -> Family:
             return Poisson()
         case "linear":
             return (
-                LeastSquares(unit=unit_of(sample.entries.response))
+                LeastSquares(unit=unit_of(view(lambda cells: cells.response, sample.blocks)))
                 if outcome.is_amount
                 else LinearProbability()
             )

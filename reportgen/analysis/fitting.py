@@ -22,7 +22,8 @@ from reportgen.engine.sets import is_informative
 from reportgen.errors import Mistake, Problems, suggest
 from reportgen.language.terms import Term, Terms, expand_terms, term_name
 from reportgen.language.values import Column
-from reportgen.progress import progress
+from reportgen.parallel import tracked_map
+from reportgen.passes import together
 from reportgen.spec.document import Document
 from reportgen.spec.fields import Lowest
 from reportgen.spec.schema import ModelSpec, Spec
@@ -118,18 +119,24 @@ def _fit_all(
                 formulas[name], selections[name] = select(plan.formula, plan.rule, design, inference)
     problems.raise_if_any()
 
-    models: dict[str, Model] = {}
-    with progress("Fitting models", len(formulas)) as advance:
-        for name, formula in formulas.items():
-            with problems.at(document.place("models", name)):
-                alike = [model for model in models.values() if model.formula.method == formula.method]
-                nested = [
-                    model for model in alike if formula.holds(model.formula) and not model.fit.separation
-                ]
-                best = max(nested, key=lambda model: model.fit.loglik, default=None)
-                models[name] = best.relative(formula) if best else fit_model(formula, design, inference)
-            advance()
-    problems.raise_if_any()
+    models, faults = dict[str, Model](), {name: Problems() for name in formulas}
+    # Sharing their readings of a stream saves more than starting each from the last.
+    is_shared = design.sample.is_streamed
+
+    def fit(name: str) -> None:
+        formula, known = formulas[name], [] if is_shared else list(models.values())
+        alike = [model for model in known if model.formula.method == formula.method]
+        nested = [model for model in alike if formula.holds(model.formula) and not model.fit.separation]
+        best = max(nested, key=lambda model: model.fit.loglik, default=None)
+        with faults[name].at(document.place("models", name)):
+            models[name] = best.relative(formula) if best else fit_model(formula, design, inference)
+
+    if is_shared:
+        together("Fitting models", fit, list(formulas))
+    else:
+        tracked_map("Fitting models", fit, list(formulas), threads=False, portable=False)
+    Problems(problem for own in faults.values() for problem in own.found).raise_if_any()
+    models = {name: models[name] for name in formulas}
 
     final = spec.final or list(models)[-1]
     if isinstance(final, Lowest):
@@ -147,7 +154,7 @@ def _why_not_quasi(sample: Sample) -> str | None:
 
 
 def _check_exposure(formula: Formula, sample: Sample, given: ModelSpec) -> None:
-    if given.offset and (span := float(np.ptp(formula.offsets(sample.entries)))) > WIDEST_OFFSET:
+    if given.offset and (span := float(np.ptp(sample.span(formula.offsets)))) > WIDEST_OFFSET:
         raise Mistake(
             f"an offset is the logarithm of an exposure, but this one spans {span:,.0f}. "
             f'Did you mean "log({given.offset.text})"?'

@@ -18,7 +18,7 @@ from reportgen.engine.binomial import Binomial
 from reportgen.engine.blocks import Block
 from reportgen.engine.family import Family
 from reportgen.errors import Mistake
-from reportgen.parallel import parallel_map
+from reportgen.passes import total
 
 SIGNIFICANCE, SECOND_SIGNIFICANCE = 0.05, 0.01
 # A departure matters if the fitted log odds are off by this much, as a root mean square.
@@ -77,14 +77,14 @@ def assess_fit(fit_cells: FitCells, in_groups: tuple[HosmerLemeshow, bool] | Non
         return replace(found, verdict="saturated") if found.cells == model.fit.rank else found
     sums = fit_cells.map(lambda block: _cell_sums(family, block))
     cells, pearson, deviance, far_off, *small = np.sum(sums, axis=0).tolist()
-    df = int(cells) * freedom(model.sample.entries.response) - fit_cells.parameters
+    df = int(cells) * model.sample.freedom - fit_cells.parameters
     if fit_cells.pooled and df < 1:
         raise Mistake(
             f"these columns make too few cells ({cells:.0f}) to test the model. Name more, or finer ones."
         )
     valid = are_large_enough(*small)
     by_deviance, by_pearson = (
-        chi_square_test(total if df else 0.0, df, valid) for total in (deviance, pearson)
+        chi_square_test(statistic if df else 0.0, df, valid) for statistic in (deviance, pearson)
     )
     grouped, groups_far_off = in_groups or (NO_GROUPS, False)
 
@@ -139,7 +139,7 @@ def is_material(excess: float, model: Model) -> bool:
         return float(fit.family.variability(fit.linear_predictor(block), block.response).sum())
 
     rows = fit.finite.rows if model.formula.strata else fit.rows
-    return excess > MATERIAL_DEPARTURE**2 * sum(parallel_map(variability, rows))
+    return excess > MATERIAL_DEPARTURE**2 * total(variability, rows)
 
 
 def hosmer_lemeshow(

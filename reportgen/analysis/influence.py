@@ -75,7 +75,14 @@ def find_influence(cells: Units, watched: Array) -> Influence:
     table, dfbetas = notable[: width + 3], responses(np.eye(len(formula.columns))) @ notable[width + 3 :]
     dfbetas[fit.aliased] = np.nan
     worst, weightiest = _worst(table), _weightiest(table)
-    plotted = np.hstack([*spaced, table[: width + 1, worst], table[: width + 1, weightiest]])
+    evenly = np.hstack(spaced)  # Each block gave one at least, however many blocks there are.
+    plotted = np.hstack(
+        [
+            evenly[:, :: evenly.shape[1] // MOST_PLOTTED or 1],
+            table[: width + 1, worst],
+            table[: width + 1, weightiest],
+        ]
+    )
     plotted = plotted[:, np.unique(plotted[0], return_index=True)[1]]
 
     def measures(values: Array) -> Measures:

@@ -20,9 +20,10 @@ from reportgen.engine.design import DesignColumn, Part
 from reportgen.engine.failures import ConvergenceError
 from reportgen.engine.fit import climb
 from reportgen.engine.objective import likelihood_ratio
+from reportgen.engine.solver import NEGLIGIBLE_GAIN, SLIGHT_GAIN
 from reportgen.engine.splines import Spline
 from reportgen.errors import Mistake
-from reportgen.parallel import tracked_map
+from reportgen.passes import are_many
 
 SPLINE_DF = 3
 MOST_BANDS, FEWEST_BANDS = 8, 3
@@ -64,7 +65,7 @@ def check_linearity(names: Sequence[str], variables: ModelVariables) -> dict[str
         test = _test_adding(model, name, Spline(tuple(knots)).pieces[:-1])
         return _judged(test, SIGNIFICANCE / len(names), model)
 
-    return dict(zip(names, tracked_map("Linearity", bend, names, model.is_large), strict=True))
+    return dict(zip(names, model.refits("Linearity", bend, names), strict=True))
 
 
 def default_breaks(tally: Tally, effective_size: int) -> tuple[float, ...]:
@@ -81,16 +82,18 @@ def check_partitions(
 ) -> dict[str, Partition]:
     """Against the model with the number's bands added as a factor (Agresti 2007, section 5.2.3)."""
     # Bands that nobody asked for are a second look at the same question, and must be surer.
-    found, model, significance = {}, variables.model, SIGNIFICANCE if asked else SECOND_SIGNIFICANCE
-    for name, cuts in breaks.items():
-        values = variables.tally(name).values
+    model, significance = variables.model, SIGNIFICANCE if asked else SECOND_SIGNIFICANCE
+
+    def partition(name: str) -> Partition:
+        cuts, values = breaks[name], variables.tally(name).values
         if not any(values[0] <= cut < values[-1] for cut in cuts):
             raise Mistake(f'no break lies within the range of "{name}", {values[0]:g} to {values[-1]:g}.')
         # A value that only rounding puts above a break lies on it.
         bands = [_Band(*ends) for ends in pairwise([*(cut + 1e-14 * abs(cut) for cut in cuts), np.inf])]
         judged = _judged(_test_adding(model, name, bands), significance / len(breaks), model)
-        found[name] = Partition(**vars(judged), breaks=cuts)
-    return found
+        return Partition(**vars(judged), breaks=cuts)
+
+    return dict(zip(breaks, model.refits("Bands", partition, list(breaks)), strict=True))
 
 
 def _judged(test: ModelTest, significance: float, model: Model) -> Bend:
@@ -110,7 +113,10 @@ def _test_adding(model: Model, name: str, parts: Sequence[Part]) -> ModelTest:
         if not model.inference.compares_heights(formula):
             return nested_test(model.relative(formula), fit, known=True) or NO_TEST
         start = None if fit.separation else formula.start_from(model.formula, fit.finite_coefficients)
-        summit = climb(model.design.rows(formula), formula.method, start)
+        rows = model.design.rows(formula)
+        summit = climb(
+            rows, formula.method, start, least_gain=SLIGHT_GAIN if are_many(rows) else NEGLIGIBLE_GAIN
+        )
     except ConvergenceError:  # A check that cannot be made is no reason to withhold the model itself.
         return NO_TEST
     df = summit.rank - fit.rank

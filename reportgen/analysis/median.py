@@ -23,8 +23,7 @@ def median_effective(model: Model) -> MedianEffective | None:
     if not is_line or model.sample.outcome.kind != "binary" or fit.separation or fit.aliased.any():
         return None
     (name, _), (intercept, slope) = parts[0], fit.finite_coefficients.tolist()
-    values = [cells.columns[name].values for cells in model.sample.blocks]
-    least, greatest = min(map(np.min, values)), max(map(np.max, values))
+    least, greatest = model.sample.span(lambda cells: cells.columns[name].values)
     if abs(slope) * (greatest - least) < 1e-9:  # A level line never crosses.
         return None
     middle = formula.family.linear_of(np.array([0.5]))

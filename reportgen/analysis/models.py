@@ -1,9 +1,9 @@
 """A fitted model, and the one source of its standard errors, intervals and tests."""
 
 import math
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -21,6 +21,9 @@ from reportgen.engine.fit import Fit, fit_rows
 from reportgen.engine.least_squares import EXACT_FIT
 from reportgen.engine.method import Method
 from reportgen.engine.profile import profile_limits
+from reportgen.lazy import cached
+from reportgen.parallel import Item, Result, tracked_map
+from reportgen.passes import are_many, together
 
 Errors = Literal["model", "quasi", "robust", "cluster"]
 # A sandwich has no variance where clusters or residuals are too few, and rounding leaves about this share.
@@ -60,7 +63,13 @@ class Model:
         """Whether refits gain from threads. Those of a separated fit share its linear program, so cannot."""
         return not self.fit.separation and self.design.is_large(self.formula)
 
-    @cached_property
+    def refits(self, label: str, task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """Tasks that each make passes over the sample, side by side as far as that pays."""
+        if (self.is_large or self.sample.is_streamed) and are_many(self.sample.blocks):
+            return together(label, task, items)
+        return tracked_map(label, task, items, self.is_large, portable=False)
+
+    @cached
     def separated_without_penalty(self) -> "Model | None":
         """The ordinary fit of a penalised model, if that is separated."""
         if self.fit.method.is_penalized:
@@ -73,14 +82,14 @@ class Model:
     def loglik(self) -> float:
         return self.design.loglik(self.formula, self.fit.loglik)
 
-    @cached_property
+    @cached
     def effective_size(self) -> int:
         """What limits the number of slopes: for events, the subjects with the rarer outcome."""
         if self.formula.strata:
             return count_informative(self.fit.rows).rarer_outcome
-        return int(self.formula.family.effective_size(self.sample.entries.response.sum(axis=1)))
+        return int(self.formula.family.effective_size(self.sample.totals))
 
-    @cached_property
+    @cached
     def dispersion(self) -> Dispersion:
         return find_dispersion(self.formula, self.fit, self.sample, self.variance)
 
@@ -103,10 +112,11 @@ class Model:
             return 1.0
         return self.dispersion.estimate if self.dispersion.estimate > VANISHED else math.nan
 
-    @cached_property
+    @cached
     def clusters(self) -> int | None:
-        column = self.sample.entries.columns.get(CLUSTER)
-        return int(np.count_nonzero(np.bincount(column.values.astype(np.intp)))) if column else None
+        if not self.sample.has(CLUSTER):
+            return None
+        return int(np.count_nonzero(np.bincount(self.sample.entries.columns[CLUSTER].values.astype(np.intp))))
 
     @property
     def df(self) -> int | None:
@@ -117,12 +127,12 @@ class Model:
             return self.dispersion.df
         return self.sample.counts.n - self.fit.rank if self.formula.family.has_variance else None
 
-    @cached_property
+    @cached
     def covariance(self) -> Array:
         """Of the fit's working coordinates."""
         if self.inference.trusts_likelihood:
             return self.scale * self.fit.covariance
-        return sandwich(self.formula, self.fit, self.sample.entries)
+        return sandwich(self.formula, self.fit, self.sample)
 
     def standard_error(self, combination: Array) -> float:
         """NaN for an infinite estimate, and for one that a bound holds."""

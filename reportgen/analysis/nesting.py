@@ -5,10 +5,10 @@ import numpy as np
 from reportgen.analysis.inference import ModelTest
 from reportgen.analysis.models import Model
 from reportgen.engine.basis import find_basis, null_space
-from reportgen.engine.blocks import view
 from reportgen.engine.fit import Fit
 from reportgen.engine.objective import likelihood_ratio
 from reportgen.engine.restriction import restrict
+from reportgen.lazy import view
 
 
 def nested_test(larger: Model, smaller: Fit, known: bool = False) -> ModelTest | None:
@@ -19,10 +19,11 @@ def nested_test(larger: Model, smaller: Fit, known: bool = False) -> ModelTest |
     if not (known and by_heights):
         both = find_basis(
             view(
-                range(len(fit.rows)),
-                lambda index: fit.rows[index].with_columns(
-                    np.vstack([fit.rows[index].columns, smaller.rows[index].columns[~smaller.aliased]])
+                lambda own, other: own.with_columns(
+                    np.vstack([own.columns, other.columns[~smaller.aliased]])
                 ),
+                fit.rows,
+                smaller.rows,
             )
         )
         if both.rank > fit.rank:

@@ -7,7 +7,6 @@ from reportgen.analysis import cautions
 from reportgen.analysis.goodness import Goodness
 from reportgen.analysis.linearity import EVENTS_PER_BAND
 from reportgen.analysis.models import Model
-from reportgen.data.sample import freedom
 from reportgen.errors import Problems
 from reportgen.spec.document import Document
 from reportgen.spec.schema import Spec
@@ -80,7 +79,7 @@ def find_omissions(
         "proportional_odds": ["two_categories", "no_slopes"],
         "variance": ["no_slopes", "no_intercept"],
     }
-    if sample.entered * freedom(sample.entries.response) > fit.rank:  # Rows may be finer than the cells.
+    if sample.entered * sample.freedom > fit.rank:  # Rows may be finer than the cells.
         obstacles["dispersion"].remove("saturated")
     if fit.separation and model.dispersion.df < 1:
         obstacles["dispersion"].append("separation")

@@ -167,7 +167,7 @@ def _needed(variables: ModelVariables) -> list[str]:
 
 def _cell(scenario: Scenario, variables: ModelVariables) -> Cells:
     """The sample's first cell, with each value that the scenario settles."""
-    cell = variables.sample.blocks[0][:1]
+    cell = variables.sample.first_cell
     settled = [
         name
         for name in dict.fromkeys([*_needed(variables), *variables.names])

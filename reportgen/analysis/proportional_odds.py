@@ -18,13 +18,14 @@ from reportgen.analysis.variables import ModelVariables
 from reportgen.arrays import Array
 from reportgen.engine.basis import triangle
 from reportgen.engine.binomial import Binomial
-from reportgen.engine.blocks import Block, view
+from reportgen.engine.blocks import Block
 from reportgen.engine.design import MAX_IN_ALL_EQUATIONS
 from reportgen.engine.failures import ConvergenceError
 from reportgen.engine.fit import Fit, fit_rows
 from reportgen.engine.method import Method
 from reportgen.language.terms import term_name
-from reportgen.parallel import parallel_map
+from reportgen.lazy import view
+from reportgen.passes import total
 
 BINARY = Binomial()
 
@@ -145,12 +146,12 @@ def _separate_logits(model: Model) -> _Logits:
 
     def fit_at(cut: int) -> Fit:
         start = np.append(-common.finite_coefficients[cut], common.finite_coefficients[cuts:])
-        rows = model.design.stored(view(common.rows, lambda block: _at_cut(block, cut)), model.formula)
+        rows = model.design.stored(view(lambda block: _at_cut(block, cut), common.rows), model.formula)
         return fit_rows(rows, Method(BINARY), None if common.separation else start)
 
     fits = [fit_at(cut) for cut in range(cuts)]
 
-    def each(block: Block) -> list[tuple[Array, Array, Array]]:
+    def by_cut(block: Block) -> list[tuple[Array, Array, Array]]:
         """For each cut: the working design, the linear predictor and the response."""
         own = [_at_cut(block, cut) for cut in range(cuts)]
         return [
@@ -160,12 +161,12 @@ def _separate_logits(model: Model) -> _Logits:
 
     def observed_scores(block: Block) -> Array:
         return np.vstack(
-            [columns * BINARY.scores(linear, response) for columns, linear, response in each(block)]
+            [columns * BINARY.scores(linear, response) for columns, linear, response in by_cut(block)]
         )
 
     def expected_spread(block: Block) -> Array:
         """Being above a higher cut implies being above a lower one."""
-        parts = [(columns, *BINARY.mean(linear)[:2]) for columns, linear, _ in each(block)]
+        parts = [(columns, *BINARY.mean(linear)[:2]) for columns, linear, _ in by_cut(block)]
         grid = [[np.empty(0)] * cuts for _ in range(cuts)]
         for lower, upper in combinations_with_replacement(range(cuts), 2):
             weight = block.response[-1] * parts[upper][1] * parts[lower][2]
@@ -174,9 +175,9 @@ def _separate_logits(model: Model) -> _Logits:
         return np.block(grid)
 
     if model.inference.trusts_likelihood:
-        spread = np.asarray(sum(parallel_map(expected_spread, common.rows)))
+        spread = total(expected_spread, common.rows)
     else:
-        spread = score_spread(model.formula, common, model.sample.entries, observed_scores)
+        spread = score_spread(model.formula, common, model.sample, observed_scores)
     bread, df = _diagonal([fit.covariance for fit in fits]), model.df
     if model.inference.errors == "quasi":
         # Not the common model's dispersion, which unequal slopes would themselves inflate.
@@ -186,8 +187,10 @@ def _separate_logits(model: Model) -> _Logits:
 
 
 def _pearson(fit: Fit) -> float:
-    residuals = (BINARY.pearson(fit.linear_predictor(block), block.response) for block in fit.rows)
-    return float(sum(each @ each for each in residuals))
+    return total(
+        lambda block: float(np.sum(BINARY.pearson(fit.linear_predictor(block), block.response) ** 2)),
+        fit.rows,
+    )
 
 
 def _departure(fits: Sequence[Fit]) -> float:
@@ -199,8 +202,8 @@ def _departure(fits: Sequence[Fit]) -> float:
         values = gaps @ block.columns
         return np.array([values**power @ block.response[-1] for power in range(3)])
 
-    n, total, squares = np.sum(parallel_map(moments, fits[0].rows), axis=0)
-    return math.sqrt(np.max(squares / n - (total / n) ** 2, initial=0))
+    n, sums, squares = total(moments, fits[0].rows)
+    return math.sqrt(np.max(squares / n - (sums / n) ** 2, initial=0))
 
 
 def _diagonal(blocks: Sequence[Array]) -> Array:

@@ -14,7 +14,7 @@ from reportgen.analysis.cautions import (
 from reportgen.analysis.comparisons import analysis_of_deviance, compare
 from reportgen.analysis.complete_rows import refit_on_own_rows
 from reportgen.analysis.curves import group_curves, mean_curves, odds_ratio_curve
-from reportgen.analysis.description import describe
+from reportgen.analysis.description import as_recorded, describe
 from reportgen.analysis.diagnostics import diagnose, diagnostic_cautions
 from reportgen.analysis.effects import Effect, between_other_pairs, find_effects, with_crude
 from reportgen.analysis.estimates import ModelSummary, TestedModel, add_tests, summarize
@@ -28,10 +28,11 @@ from reportgen.analysis.readings import read_effects
 from reportgen.analysis.results import FORMAT, Exhibits, PlanResults, Provenance, Results, UsedInference
 from reportgen.analysis.sensitivity import refit_on
 from reportgen.analysis.simulation import simulate, tested_column
+from reportgen.analysis.tally import MOST_EXACT, ROUNDING
 from reportgen.analysis.variables import ModelVariables, variables_of
 from reportgen.data.source import Source
 from reportgen.errors import Problems, suggest
-from reportgen.parallel import tracked_map
+from reportgen.passes import total
 from reportgen.spec.document import Document
 from reportgen.spec.schema import Planning, Spec
 
@@ -69,6 +70,7 @@ def answer_questions(
     )
     problems.raise_if_any()
 
+    final.refits("Describing", variables.tally, list(dict.fromkeys([*variables.names, *as_recorded(sample)])))
     summaries, effects = _estimate(spec, document, fitted, variables)
     compared = {
         (first, second): compare(models[first], models[second], summaries[first], summaries[second])
@@ -86,13 +88,16 @@ def answer_questions(
         {name: own[name] for name in [*read, *_by_evidence(own)]},
     )
     drawn = [name for name in read if not own[name].left_out][:MOST_CURVES]
-    margins = {
-        name: find_margins(own[name], variables, name in drawn and not _is_straight(own[name], final))
-        for name in read
-        if has_risks
-    }
+    averaged = final.refits(
+        "Averages",
+        lambda name: find_margins(own[name], variables, name in drawn and not _is_straight(own[name], final)),
+        read if has_risks else [],
+    )
+    margins = dict(zip(read, averaged, strict=False))
     draw = mean_curves if has_risks else odds_ratio_curve
-    curves = {name: draw(own[name], variables) for name in drawn}
+    curves = dict(
+        zip(drawn, final.refits("Curves", lambda name: draw(own[name], variables), drawn), strict=True)
+    )
     tested = summaries[fitted.final]
     assert isinstance(tested, TestedModel)
     other_pairs = {name: between_other_pairs(own[name], variables, tested) for name in drawn}
@@ -125,8 +130,12 @@ def answer_questions(
         outcome=sample.outcome,
         measures={name: model.formula.measure for name, model in models.items()},
         coefficients={name: model.formula.columns for name, model in models.items()},
-        exposure=float(final.formula.exposure(sample.entries).sum()) if final.formula.has_exposure else None,
+        exposure=total(lambda cells: float(final.formula.exposure(cells).sum()), sample.blocks)
+        if final.formula.has_exposure
+        else None,
         grouped=sample.grouped,
+        is_merged=sample.is_merged,
+        rounding=ROUNDING if sample.cells > MOST_EXACT else None,
         effects=effects,
         other_pairs={name: found for name, found in other_pairs.items() if found},
         read=tuple(read),
@@ -215,9 +224,7 @@ def _estimate(
             variables = final if name == fitted.final else variables_of(model)
             found = list(find_effects(variables, tested, spec).values())
             if name == fitted.final:
-                found = tracked_map(
-                    "Crude estimates", lambda effect: with_crude(effect, final), found, model.is_large
-                )
+                found = model.refits("Crude estimates", lambda effect: with_crude(effect, final), found)
             effects[name] = {effect.variable: effect for effect in found}
     problems.raise_if_any()
     return summaries, effects

@@ -92,6 +92,8 @@ class Exhibits:
     measures: dict[str, str]  # By model: what its coefficients measure.
     coefficients: dict[str, tuple[DesignColumn, ...]]  # By model.
     exposure: float | None  # The final model's total, if its means are rates.
+    is_merged: bool  # Whether the cells are the distinct patterns.
+    rounding: float | None  # The most by which tables of values were rounded, relatively.
     grouped: bool
     effects: dict[str, dict[str, Effect]]  # By model, for the final one and those under report.show.
     other_pairs: dict[str, Effect]  # Between the categories other than the baseline.

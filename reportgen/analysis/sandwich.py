@@ -8,15 +8,15 @@ from reportgen.analysis.design import Formula
 from reportgen.analysis.sets import set_scores
 from reportgen.analysis.tally import sum_by
 from reportgen.arrays import Array
-from reportgen.data.sample import CLUSTER, Cells
+from reportgen.data.sample import CLUSTER, Cells, Sample
 from reportgen.engine.blocks import Block, weighted_products
 from reportgen.engine.fit import Fit
-from reportgen.parallel import parallel_map
+from reportgen.passes import each, total
 
 Scores = Callable[[Block], Array]  # By estimate and row.
 
 
-def sandwich(formula: Formula, fit: Fit, entries: Cells) -> Array:
+def sandwich(formula: Formula, fit: Fit, sample: Sample) -> Array:
     """Of the working coordinates."""
 
     def scores(block: Block) -> Array:
@@ -24,12 +24,14 @@ def sandwich(formula: Formula, fit: Fit, entries: Cells) -> Array:
         return fit.finite.basis.matrix.T @ gradients
 
     spread = (
-        _over_sets(formula, fit, entries) if formula.strata else score_spread(formula, fit, entries, scores)
+        _over_sets(formula, fit, sample.entries)
+        if formula.strata
+        else score_spread(formula, fit, sample, scores)
     )
     return fit.covariance @ spread @ fit.covariance
 
 
-def score_spread(formula: Formula, fit: Fit, entries: Cells, scores: Scores) -> Array:
+def score_spread(formula: Formula, fit: Fit, sample: Sample, scores: Scores) -> Array:
     """The observed covariance of some scores: over any clusters, or else subjects (White 1980, HC0)."""
 
     def of_subjects(block: Block) -> Array:
@@ -43,9 +45,9 @@ def score_spread(formula: Formula, fit: Fit, entries: Cells, scores: Scores) -> 
     def of_clusters(cells: Cells) -> tuple[Array, Array]:
         return sum_by(cells.columns[CLUSTER].values, scores(formula.block(cells)))
 
-    if CLUSTER not in entries.columns:
-        return np.asarray(sum(parallel_map(of_subjects, fit.rows)))
-    clusters, totals = zip(*parallel_map(of_clusters, entries.blocks()), strict=True)
+    if not sample.has(CLUSTER):
+        return total(of_subjects, fit.rows)
+    clusters, totals = zip(*each(of_clusters, sample.entries.blocks()), strict=True)
     return _over_clusters(*sum_by(np.concatenate(clusters), np.hstack(totals)))
 
 

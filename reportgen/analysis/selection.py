@@ -7,7 +7,6 @@ and most candidates can be ruled out unfitted, with the same result as fitting t
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Literal
 
 from reportgen.analysis.design import Design, Formula
@@ -19,6 +18,7 @@ from reportgen.engine.fit import Summit, climb
 from reportgen.engine.objective import likelihood_ratio
 from reportgen.errors import Mistake
 from reportgen.language.terms import Term, term_name
+from reportgen.lazy import cached
 from reportgen.progress import progress
 
 SIGNIFICANCE = 0.05
@@ -221,7 +221,7 @@ class Search:
     def _heights_compare(self) -> bool:
         return self.inference.compares_heights(self.full)
 
-    @cached_property
+    @cached
     def _ranks_are_known(self) -> bool:
         """They are if no column is aliased. A forward search never asks: its full model may be too large."""
         return self.rule.method != "forward" and self.summit(self.everything).rank == len(self.full.columns)

@@ -33,11 +33,8 @@ def refit_on(
 ) -> tuple[Sensitivity, list[Interval]]:
     """Also returns each contrast of the effects. Terms, knots and increments stay the whole sample's."""
     whole, entries = variables.model, variables.sample.entries[keep]
-    sample = variables.sample.of(entries)
-    if not sample.grouped:
-        sample = replace(
-            sample, blocks=collapse(entries, [entries.columns[name] for name in sample.keys]).blocks()
-        )
+    keys = [entries.columns[name] for name in whole.sample.keys]
+    sample = whole.sample.of(entries, None if whole.sample.grouped else collapse(entries, keys))
     codings = {name: _without_absent(name, coding, sample) for name, coding in whole.design.codings.items()}
     design = Design(sample, codings)
     model = whole.relative(design.recoded(whole.formula), design)

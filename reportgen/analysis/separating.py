@@ -8,11 +8,13 @@ import numpy as np
 
 from reportgen.analysis.models import Model
 from reportgen.arrays import Array, Indices, Mask
-from reportgen.data.patterns import patterns
+from reportgen.data.patterns import collapse, patterns
 from reportgen.data.sample import Cells, join
 from reportgen.engine.blocks import select
 from reportgen.engine.separation import find_separation
 from reportgen.language.terms import Term, spline_df, term_name
+from reportgen.language.values import Column
+from reportgen.passes import fold
 
 MOST_CELLS = 50
 MOST_TRIED = 12  # Each predictor costs a linear program.
@@ -50,20 +52,22 @@ def find_causes(model: Model) -> Causes:
         if not (fit.aliased[index] or fit.is_finite(formula.unit(index)))
     ]
     terms = [term for term in formula.terms.terms if term_name(term) in {column.term for column in unbounded}]
-    linear = [fit.linear_predictor(block) for block in fit.rows]
-    separated = np.concatenate([np.isinf(each) for each in linear], axis=-1)
+    cells = None if formula.strata else _cells_of(model, terms)
+    linear = np.concatenate(
+        [fit.linear_predictor(block) for block in map(formula.block, cells.blocks())]
+        if cells
+        else list(map(fit.linear_predictor, fit.rows)),
+        axis=-1,
+    )
+    separated = np.isinf(linear)
     affected = separated.reshape(-1, separated.shape[-1]).any(axis=0)
 
     # In a conditional fit a cell with one outcome explains nothing: only its sets' other members do.
     found, unexplained = [], np.array(affected)
-    if formula.strata:
+    if cells is None:
         subjects = np.concatenate([block.response[1] for block in fit.rows]) @ affected
     else:
-        cells = join(model.sample.blocks)
-        subjects, (means, complements, _) = (
-            cells.sizes @ affected,
-            fit.family.means(np.concatenate(linear, axis=-1)),
-        )
+        subjects, (means, complements, _) = cells.sizes @ affected, fit.family.means(linear)
         certain = (means == 0) | (complements == 0)
         left: Mask = np.asarray(certain & affected)
         for index, conditions, members in _pure_cells(model, terms, cells):
@@ -75,6 +79,20 @@ def find_causes(model: Model) -> Causes:
     together = _fewest(model, terms, separated & unexplained) if unexplained.any() else ()
     names = tuple(column.name for column in unbounded)
     return Causes(names, int(subjects), tuple(found[:MOST_CELLS]), len(found[MOST_CELLS:]), together)
+
+
+def _cells_of(model: Model, terms: Sequence[Term]) -> Cells:
+    """Of a stream, one stands for all that agree in these terms and in the outcomes that they rule out."""
+    if not model.sample.is_streamed:
+        return join(model.sample.blocks)
+    names = dict.fromkeys(name for term in terms for name in term)
+
+    def merged(cells: Cells) -> Cells:
+        linear = np.atleast_2d(model.fit.linear_predictor(model.formula.block(cells)))
+        fates = map(Column, np.where(np.isinf(linear), np.sign(linear), 0) + 1)
+        return collapse(cells, [*(cells.columns[name] for name in names), *fates])
+
+    return fold(merged, model.sample.blocks, lambda found: merged(join(found)))
 
 
 def _pure_cells(
@@ -118,7 +136,7 @@ def _fewest(model: Model, terms: Sequence[Term], wanted: Mask) -> tuple[str, ...
     """The terms' predictors, less each without which the wanted rows are still separated."""
     fit, formula = model.fit, model.formula
     needed = list(dict.fromkeys(name for term in terms for name in term))
-    if len(needed) > MOST_TRIED or model.design.is_large(formula):
+    if len(needed) > MOST_TRIED or model.design.is_large(formula) or model.sample.is_streamed:
         return tuple(needed)
     for name in needed[::-1]:
         rest = set(needed) - {name}

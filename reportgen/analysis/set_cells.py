@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from reportgen.analysis.judged import Judged, Summary, one_step
 from reportgen.analysis.models import Model
 from reportgen.arrays import Indices
-from reportgen.engine.blocks import Block, Rows, view
+from reportgen.engine.blocks import Block, Rows
 from reportgen.engine.conditional import condition
 from reportgen.engine.sets import SET, set_numbers, shape_of
+from reportgen.lazy import cached, view
 from reportgen.parallel import parallel_map
 
 FLAT = 1e-20  # A set whose fitted odds vary no more than this has no residual.
@@ -41,9 +41,9 @@ class SetCells:
 
     def without(self, row: int) -> Rows:
         number = np.flatnonzero(self._first_rows == row)[0]
-        return view(self.model.fit.rows, lambda block: block.where(block.response[SET] != number))
+        return view(lambda block: block.where(block.response[SET] != number), self.model.fit.rows)
 
-    @cached_property
+    @cached
     def _first_rows(self) -> Indices:
         entries = self.model.sample.entries
         return entries.rows[np.unique(self.model.formula.sets(entries), return_index=True)[1]]

@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
@@ -17,7 +18,8 @@ from reportgen.engine.fit import climb
 from reportgen.engine.method import Method
 from reportgen.engine.objective import Likelihood
 from reportgen.engine.solver import maximize
-from reportgen.parallel import parallel_map
+from reportgen.lazy import view
+from reportgen.passes import each, total
 
 FLAT = 1e-8
 
@@ -29,12 +31,12 @@ def skill(outcome: Outcome, family: Family, rows: Rows, linear: Linear) -> float
     if not outcome.is_amount:
         return area_under_curve(tally_linear(rows, linear))
 
-    def of_block(block: Block) -> list[float]:
+    def of_block(block: Block) -> tuple[float, float]:
         deviances = family.residuals(linear(block), block.response)[1]
-        return [float(deviances @ deviances), family.saturated_loglik(block.response)]
+        return float(deviances @ deviances), family.saturated_loglik(block.response)
 
-    deviance, saturated = np.sum(parallel_map(of_block, rows), axis=0)
-    null = 2 * (saturated - climb([_intercepts(family, block) for block in rows], Method(family)).loglik)
+    deviance, saturated = total(of_block, rows)
+    null = 2 * (saturated - climb(view(partial(_intercepts, family), rows), Method(family)).loglik)
     return float(1 - deviance / null) if null > 1e-9 else math.nan
 
 
@@ -47,7 +49,7 @@ def calibration_slope(family: Family, rows: Rows, linear: Linear) -> float:
         columns = [_intercepts(family, block).columns, (linear(block) - block.offset - centre)[None]]
         return block.with_columns(np.vstack(columns))
 
-    scored = parallel_map(of_block, rows)
+    scored = each(of_block, rows)
     reach = np.max([block.reach for block in scored], axis=0) / family.unit
     # A resample may tie its groups exactly. Their fitted values then differ by rounding, which has no slope.
     ends = np.column_stack([end(block.columns[-1], axis=-1) for block in scored for end in (np.min, np.max)])

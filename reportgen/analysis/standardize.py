@@ -15,7 +15,7 @@ from reportgen.analysis.variables import ModelVariables, Setting
 from reportgen.arrays import Array
 from reportgen.data.sample import Cells
 from reportgen.engine.blocks import Block
-from reportgen.parallel import parallel_map
+from reportgen.passes import total
 
 Change = Callable[[Cells], Cells]
 TINY = 1e-100
@@ -111,8 +111,8 @@ def averages(
                 matrix[own] = before
         return sums, exposures
 
-    sums, exposures = (np.sum(parts, axis=0) for parts in zip(*parallel_map(of_block, blocks), strict=True))
-    return [as_averages(each) for each in sums / exposures[:, None, None]]
+    sums, exposures = total(of_block, blocks)
+    return [as_averages(means) for means in sums / exposures[:, None, None]]
 
 
 def as_averages(means: Array) -> list[Average]:

@@ -2,15 +2,22 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.arrays import Array, Indices
+from reportgen.arrays import BLOCK_ROWS, Array, Indices
 from reportgen.data.sample import Sample
 from reportgen.engine.blocks import Block, Rows
-from reportgen.parallel import parallel_map
+from reportgen.lazy import cached
+from reportgen.parallel import Item
+from reportgen.passes import each, fold
+
+MOST_EXACT = 2**20  # Cells.
+FEW_VALUES = 2000  # Distinct ones in a block. No factor has more levels.
+ROUNDING = 2**-12
+
+Listed = tuple[Array, Array]  # Values, and the response at each.
 
 
 @dataclass(frozen=True)
@@ -20,12 +27,13 @@ class Tally:
     values: Array
     totals: Array  # By outcome.
     trials: Array
+    is_rounded: bool = False
 
     @property
     def events(self) -> Array:
         return np.asarray(self.totals[0])
 
-    @cached_property
+    @cached
     def cumulative(self) -> Array:
         return np.cumsum(self.trials)
 
@@ -82,22 +90,58 @@ def sum_by(groups: Array, values: Array) -> tuple[Array, Array]:
     return distinct, totals.reshape(len(values), len(distinct))
 
 
-def tally(values: Array, response: Array) -> Tally:
-    distinct, sums = sum_by(values, response)
-    return Tally(distinct, sums[:-1], sums[-1])
+def tallies(of_block: Callable[[Item], Sequence[Listed]], blocks: Sequence[Item]) -> list[Tally]:
+    """Of large data, values with many digits are rounded, so that the table does not grow with them."""
+    if len(blocks) * BLOCK_ROWS <= MOST_EXACT:
+        return _exactly(of_block, blocks)
+    seen = np.array(each(lambda block: [_glance(values) for values, _ in of_block(block)], blocks))
+    if seen[:, 0, 0].sum() <= MOST_EXACT:
+        return _exactly(of_block, blocks)
+    spans = [
+        (own[:, 2].min(), own[:, 3].max()) if own[:, 1].max() > FEW_VALUES else None
+        for own in seen.swapaxes(0, 1)
+    ]
+
+    def rounded(block: Item) -> list[Listed]:
+        lists = zip(of_block(block), spans, strict=True)
+        return [(_rounded(values, *span) if span else values, counts) for (values, counts), span in lists]
+
+    found = zip(_exactly(rounded, blocks), spans, strict=True)
+    return [replace(one, is_rounded=bool(span)) for one, span in found]
 
 
-def merge(tallies: Sequence[Tally]) -> Tally:
-    if len(tallies) == 1:
-        return tallies[0]
-    response = np.hstack([np.vstack([part.totals, part.trials]) for part in tallies])
-    return tally(np.concatenate([part.values for part in tallies]), response)
+def tally(of_block: Callable[[Item], Listed], blocks: Sequence[Item]) -> Tally:
+    return tallies(lambda block: [of_block(block)], blocks)[0]
 
 
 def tally_linear(rows: Rows, linear: Callable[[Block], Array]) -> Tally:
     """By linear predictor, rounded so that equal fits stay tied whatever the order of summation."""
-    return merge(parallel_map(lambda block: tally(linear(block).round(9), block.response), rows))
+    return tally(lambda block: (linear(block).round(9), block.response), rows)
 
 
 def tally_variable(sample: Sample, name: str) -> Tally:
-    return merge(parallel_map(lambda cells: tally(cells.columns[name].values, cells.response), sample.blocks))
+    return tally(lambda cells: (cells.columns[name].values, cells.response), sample.blocks)
+
+
+def _exactly(of_block: Callable[[Item], Sequence[Listed]], blocks: Sequence[Item]) -> list[Tally]:
+    def merge(found: list[Sequence[Listed]]) -> Sequence[Listed]:
+        return [sum_by(*map(np.hstack, zip(*own, strict=True))) for own in zip(*found, strict=True)]
+
+    return [Tally(values, sums[:-1], sums[-1]) for values, sums in fold(of_block, blocks, merge)]
+
+
+def _glance(values: Array) -> tuple[float, ...]:
+    """How many values there are, how many different finite ones, and the least and greatest of those."""
+    distinct = np.unique(values[np.isfinite(values)])
+    return len(values), len(distinct), distinct.min(initial=np.inf), distinct.max(initial=-np.inf)
+
+
+def _rounded(values: Array, least: float, greatest: float) -> Array:
+    """Each moves by at most ROUNDING of its distance from zero or, if zero is out of range, the nearer end.
+
+    The ends and infinities stay as they are.
+    """
+    origin = min(max(0.0, least), greatest)
+    fraction, exponent = np.frexp(values - origin)
+    near = origin + np.ldexp(np.rint(fraction / ROUNDING) * ROUNDING, exponent)
+    return np.where((least < values) & (values < greatest), near.clip(least, greatest), values)

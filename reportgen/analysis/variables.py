@@ -11,7 +11,7 @@ import numpy as np
 
 from reportgen.analysis.design import design_matrix
 from reportgen.analysis.models import Model
-from reportgen.analysis.tally import Tally, sum_by, tally_variable
+from reportgen.analysis.tally import Tally, tally, tally_variable
 from reportgen.arrays import Array, Mask
 from reportgen.data.sample import Cells, Sample
 from reportgen.engine.basis import is_orthogonal
@@ -21,7 +21,8 @@ from reportgen.errors import Mistake
 from reportgen.language.expressions import Expression
 from reportgen.language.terms import spline_df
 from reportgen.language.values import Column
-from reportgen.parallel import parallel_map
+from reportgen.lazy import Memo
+from reportgen.passes import each
 
 QUARTILES = (0.25, 0.5, 0.75)
 
@@ -32,7 +33,7 @@ Setting = Mapping[str, float]  # By variable: a number, or a position among its 
 class ModelVariables:
     model: Model
     inputs: dict[str, tuple[str, ...]]  # For each predictor, the variables that determine it.
-    _tallies: dict[str, Tally] = field(default_factory=dict)
+    _tallies: Memo[str, Tally] = field(default_factory=Memo)
 
     @property
     def sample(self) -> Sample:
@@ -103,9 +104,9 @@ class ModelVariables:
 
     def is_matched(self, name: str) -> bool:
         """Whether a conditional fit's sets each have one value of it, as a chooser has one income."""
-        formula, entries = self.model.formula, self.sample.entries
-        if not formula.strata:
+        if not (formula := self.model.formula).strata:
             return False
+        entries = self.sample.entries
         sets, values = formula.sets(entries).astype(np.intp), entries.columns[name].values
         return bool((values == values[np.unique(sets, return_index=True)[1]][sets]).all())
 
@@ -126,10 +127,11 @@ class ModelVariables:
 
     def exposures(self, name: str) -> Array:
         """At each value of the variable: what a total is divided by, to make a mean or a rate."""
-        formula, entries = self.model.formula, self.sample.entries
-        if not formula.has_exposure:
+        if not (formula := self.model.formula).has_exposure:
             return self.tally(name).trials
-        return np.asarray(sum_by(entries.columns[name].values, formula.exposure(entries)[None])[1][0])
+        return tally(
+            lambda cells: (cells.columns[name].values, formula.exposure(cells)[None]), self.sample.blocks
+        ).trials
 
     def matrix(self, cells: Cells, setting: Setting, follow: bool = False) -> Array:
         """The design of these cells, had they the setting's values. Not finite where a term is undefined."""
@@ -173,7 +175,7 @@ class ModelVariables:
         """
         if not all(self._has_level(*item) for one in (start, change, against or {}) for item in one.items()):
             return None
-        cell = self.sample.blocks[0][:1]
+        cell = self.sample.first_cell
 
         def moved(start: Setting) -> Array:
             return (self.matrix(cell, {**start, **change}, follow) - self.matrix(cell, start, follow))[:, 0]
@@ -215,7 +217,7 @@ class ModelVariables:
             gaps = [cells.columns[name].values[group] - value for name, value in numbers.items()]
             return [[bool((gap <= 0).any()), bool((gap >= 0).any())] for gap in gaps]
 
-        return bool(np.any(parallel_map(sides, self.sample.blocks), axis=0).all())
+        return bool(np.any(each(sides, self.sample.blocks), axis=0).all())
 
 
 def variables_of(model: Model) -> ModelVariables:
@@ -224,9 +226,6 @@ def variables_of(model: Model) -> ModelVariables:
     fitted = {
         name for index in np.flatnonzero(~model.fit.aliased) for name, _ in model.formula.columns[index].parts
     }
-
-    def is_complete(name: str) -> bool:
-        return all(np.isfinite(cells.columns[name].values).all() for cells in sample.blocks)
 
     def inputs(name: str) -> tuple[str, ...]:
         """Categories stand alone, and so does a predictor that the fit leaves out."""
@@ -242,7 +241,7 @@ def variables_of(model: Model) -> ModelVariables:
             )
         else:
             tied = all(used in mentions for used in made.names)
-        if not (tied and all(map(is_complete, made.names))):
+        if not (tied and all(map(sample.is_complete, made.names))):
             return (name,)
         return tuple(dict.fromkeys(root for used in made.names for root in inputs(used)))
 

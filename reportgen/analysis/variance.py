@@ -10,11 +10,11 @@ from reportgen.analysis.goodness import SIGNIFICANCE
 from reportgen.analysis.inference import Test, chi_square_test
 from reportgen.analysis.linearity import Verdict
 from reportgen.analysis.models import Model
-from reportgen.analysis.tally import merge, tally
+from reportgen.analysis.tally import tally
 from reportgen.arrays import Array
 from reportgen.engine.blocks import Block
 from reportgen.engine.design import INTERCEPT
-from reportgen.parallel import parallel_map
+from reportgen.passes import total
 
 MATERIAL_RATIO = 1.1
 FEWEST_DF = 10
@@ -37,7 +37,7 @@ def check_variance(model: Model) -> ConstantVariance:
         excess = residuals**2 - mean_square
         return np.append(block.gradient((counts * excess).sum(axis=0)), np.sum(counts * excess**2))
 
-    *gradient, squares = np.sum(parallel_map(of_block, fit.rows), axis=0)
+    *gradient, squares = total(of_block, fit.rows)
     working = fit.working(np.array(gradient)) / fit.family.unit
     # Squares that are all equal, as in two groups with even chances, are not evidence.
     statistic = (
@@ -72,7 +72,7 @@ def normal_quantiles(model: Model) -> tuple[tuple[float, float], ...]:
         residuals, counts = _residuals(model, block)
         return residuals.ravel(), counts.reshape(1, -1)
 
-    seen = merge(parallel_map(lambda block: tally(*of_block(block)), model.fit.rows))
+    seen = tally(of_block, model.fit.rows)
     ranks = (
         np.unique(np.geomspace(1, n / 2, QUANTILES // 2).round()) if n > QUANTILES else np.arange(1.0, n + 1)
     )

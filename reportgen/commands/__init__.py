@@ -1,5 +1,7 @@
 """The commands, and what they share. Each imports what it needs late, so that `--help` is quick."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -18,6 +20,26 @@ Jobs = Annotated[
         metavar="N", min=1, help="Specs to work on at once. [default: by their number and the cores]"
     ),
 ]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Share the work with the workers of this Dask scheduler."),
+]
+
+
+@contextmanager
+def working_on(scheduler: str | None) -> Iterator[None]:
+    with ExitStack() as stack:
+        try:
+            if scheduler is not None:
+                from reportgen.cluster import joined
+
+                stack.enter_context(joined(scheduler))
+        except ImportError:
+            message = 'this needs Dask. In the folder of reportgen, run: pip install ".[dask]"'
+            raise typer.Exit(report_failure(Failure(f"--scheduler: {message}"))) from None
+        except ConnectionError as error:
+            raise typer.Exit(report_failure(Failure(f"--scheduler: {error}"))) from None
+        yield
 
 
 def examples(*lines: str) -> str:

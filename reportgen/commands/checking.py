@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from reportgen.batch import attempt, attempt_each
-from reportgen.commands import FAILED, OK, Jobs, Out, Specs, examples, report_failure
+from reportgen.commands import FAILED, OK, Jobs, Out, Scheduler, Specs, examples, report_failure, working_on
 from reportgen.errors import Failure
 
 EXAMPLES = examples(
@@ -32,6 +32,7 @@ def check(
     junit: Annotated[Path | None, _file_option(".xml", "Also write JUnit XML.")] = None,
     markdown: Annotated[Path | None, _file_option(".md", "Also write a summary for a pull request.")] = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Recompute each spec, and compare with its stored results.
 
@@ -41,13 +42,16 @@ def check(
     from reportgen.reproduce.printing import as_junit, as_markdown, verdict_as_text
 
     status, checked = OK, []
-    for spec, found in attempt_each(partial(tasks.check, out), specs, jobs):
-        checked.append((spec.as_posix(), found))
-        if isinstance(found, Failure):
-            status = max(status, report_failure(found))
-        else:
-            typer.echo(verdict_as_text(str(spec), found))
-            status = max(status, OK if found.passes else FAILED)
+    with working_on(scheduler):
+        for spec, found in attempt_each(
+            partial(tasks.check, out.absolute() if scheduler else out), specs, jobs
+        ):
+            checked.append((spec.as_posix(), found))
+            if isinstance(found, Failure):
+                status = max(status, report_failure(found))
+            else:
+                typer.echo(verdict_as_text(str(spec), found))
+                status = max(status, OK if found.passes else FAILED)
     for file, printer in ((junit, as_junit), (markdown, as_markdown)):
         if file and (failure := attempt(partial(_save, printer(checked)), file)):
             status = max(status, report_failure(failure))

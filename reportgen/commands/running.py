@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from reportgen.batch import attempt, attempt_each, is_folder
-from reportgen.commands import OK, Jobs, Out, Specs, examples, report_failure
+from reportgen.commands import OK, Jobs, Out, Scheduler, Specs, examples, report_failure, working_on
 from reportgen.errors import Failure, suggest
 from reportgen.text import printable
 
@@ -33,6 +33,7 @@ def run(
         ),
     ] = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Fit each spec, and write its reports.
 
@@ -56,11 +57,12 @@ def run(
 
     status, entries, afresh = OK, [], False
     try:
-        for spec, made in attempt_each(partial(tasks.render, chosen), specs, jobs):
-            made = made if isinstance(made, Failure) else attempt(partial(write, made), spec)
-            if not is_folder(spec):
-                entries.append(entry_for(spec, made))
-            status = max(status, tell(spec, made, out))
+        with working_on(scheduler):
+            for spec, made in attempt_each(partial(tasks.render, chosen), specs, jobs):
+                made = made if isinstance(made, Failure) else attempt(partial(write, made), spec)
+                if not is_folder(spec):
+                    entries.append(entry_for(spec, made))
+                status = max(status, tell(spec, made, out))
         afresh = any(map(is_folder, specs)) and set(chosen or ()) != {"json"}
     finally:  # Even after Ctrl-C, an index must agree with the studies that were rewritten.
         with _unwinding_if_terminated():

@@ -19,8 +19,49 @@ from reportgen.spec.files import DateForm
 from reportgen.spec.schema import Spec
 
 
-def read_table(spec: Spec, document: Document, source: Source, expressions: Sequence[Expression]) -> Table:
+def read_table(
+    spec: Spec,
+    document: Document,
+    source: Source,
+    expressions: Sequence[Expression],
+    is_screened: bool = True,
+) -> Table:
     """Only what these expressions and the data section name is read."""
+    data, (matched, readings) = spec.data, plan_readings(spec, source, expressions)
+    columns, size = source.read(readings)
+    tidied = map_columns(tidy, [columns[column] for column in matched.values()], size)
+    table = Table(source, dict(zip(matched, tidied, strict=True)), np.arange(size))
+
+    problems = Problems()
+    if not size:
+        problems.add(document.place("data"), f"{source.name} has a header but no rows.")
+    if is_screened:
+        refuse_more_headers(table, matched, spec.all_listed_levels)
+    for name, column in matched.items():
+        with problems.at(document.place("data")):
+            refuse_idle_codes(table, name, spec.missing_codes(name) or (), spec.listed_levels(name))
+            if is_screened and not readings[column].keep_spelling:
+                refuse_stray_text(table, name)
+            if (
+                is_screened
+                and name != data.id
+                and not (spec.listed_levels(name) or spec.variable(name).scores)
+            ):
+                refuse_odd_levels(table, name)
+    problems.raise_if_any()
+
+    for name, expression in data.derive.items():
+        if table.columns.keys() >= set(expression.names):  # Not so if it builds on one that failed.
+            with problems.at(document.place("data", "derive", name)):
+                table = table.adding({name: table.evaluate(expression)})
+    problems.raise_if_any()
+    return table
+
+
+def plan_readings(
+    spec: Spec, source: Source, expressions: Sequence[Expression]
+) -> tuple[dict[str, str], dict[str, Reading]]:
+    """The column that each name means, and how to read each of those."""
     data = spec.data
     later = [*expressions, *filter(None, [data.where])]
     named = {name for expression in later for name in expression.names}
@@ -42,34 +83,10 @@ def read_table(spec: Spec, document: Document, source: Source, expressions: Sequ
     }
     stepwise = [*data.derive.values(), *(expression for expression in later if not expression.is_smooth)]
     compared = {name for expression in stepwise for name in expression.names}
-    columns, size = source.read(
-        {
-            column: _reading(spec, name, column in spelled, name in coded, name in compared)
-            for name, column in matched.items()
-        }
-    )
-    tidied = map_columns(tidy, [columns[column] for column in matched.values()], size)
-    table = Table(source, dict(zip(matched, tidied, strict=True)), np.arange(size))
-
-    problems = Problems()
-    if not size:
-        problems.add(document.place("data"), f"{source.name} has a header but no rows.")
-    refuse_more_headers(table, matched, spec.all_listed_levels)
-    for name, column in matched.items():
-        with problems.at(document.place("data")):
-            refuse_idle_codes(table, name, spec.missing_codes(name) or (), spec.listed_levels(name))
-            if column not in spelled:
-                refuse_stray_text(table, name)
-            if name != data.id and not (spec.listed_levels(name) or spec.variable(name).scores):
-                refuse_odd_levels(table, name)
-    problems.raise_if_any()
-
-    for name, expression in data.derive.items():
-        if table.columns.keys() >= set(expression.names):  # Not so if it builds on one that failed.
-            with problems.at(document.place("data", "derive", name)):
-                table = table.adding({name: table.evaluate(expression)})
-    problems.raise_if_any()
-    return table
+    return matched, {
+        column: _reading(spec, name, column in spelled, name in coded, name in compared)
+        for name, column in matched.items()
+    }
 
 
 def meets_where(spec: Spec, document: Document, table: Table) -> Array:

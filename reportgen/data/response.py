@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Array, Mask
-from reportgen.data.categories import count_categories
+from reportgen.data.categories import counts_of, find_categories
 from reportgen.data.sample import Outcome
 from reportgen.data.table import Table
 from reportgen.errors import Mistake, Problems, listing, located
@@ -53,15 +53,17 @@ def read_response(spec: Spec, document: Document, table: Table, problems: Proble
     return Response(values, sizes if frequency is None else sizes * frequency, frequency)
 
 
-def settle_outcome(spec: Spec, document: Document, table: Table, response: Response) -> tuple[Outcome, Array]:
+def settle_outcome(
+    spec: Spec, document: Document, table: Table, response: Response, subjects: float
+) -> tuple[Outcome, Array]:
     """Of the rows in the sample: what kind of outcome they have, and their totals of it."""
     with located(document.place("response")):
         if spec.response.columns:
-            outcome, counts = count_categories(spec, document, table, response.values)
-            return outcome, response.totals(counts)
+            outcome = find_categories(spec, document, table, response.values)
+            return outcome, response.totals(counts_of(spec, outcome, table, response.values))
         outcome, totals = Outcome(spec.response.kind), response.totals(response.values[:1])
         if not outcome.varies(totals):
-            raise Mistake(_why_constant(table, spec.response, *totals.sum(axis=1)))
+            raise Mistake(_why_constant(table, spec.response, totals[0].sum() / totals[1].sum(), subjects))
         return outcome, totals
 
 
@@ -102,16 +104,16 @@ def _refuse_excess(table: Table, name: str, events: Array, trials: Array) -> Non
     )
 
 
-def _why_constant(table: Table, response: ResponseSpec, total: float, subjects: float) -> str:
+def _why_constant(table: Table, response: ResponseSpec, mean: float, subjects: float) -> str:
     expression = response.expressions[0]
     if response.kind != "binary":
-        return f"{expression.text} is {total / subjects:g} for every subject, which leaves nothing to model."
+        return f"{expression.text} is {mean:g} for every subject, which leaves nothing to model."
     values = "".join(
         f" In the sample, {name} holds {listing(table.columns[name].with_levels().used().levels or ())}."
         for name in expression.names
     )
     return (
-        f"{'every one' if total else 'none'} of the {subjects:,.0f} subjects has the event "
+        f"{'every one' if mean else 'none'} of the {subjects:,.0f} subjects has the event "
         f"({expression.text}), and a model needs both outcomes.{values}"
     )
 

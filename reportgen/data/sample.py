@@ -1,7 +1,7 @@
 """The one sample that all of a study's models share."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +10,8 @@ from reportgen.arrays import BLOCK_ROWS, Array, Indices, Mask
 from reportgen.language.expressions import Expression
 from reportgen.language.terms import Terms
 from reportgen.language.values import Column
+from reportgen.lazy import cached
+from reportgen.passes import each
 from reportgen.spec.response import Kind
 
 # Columns that number the groups of rows. The data's own names are trimmed, so none can start with a space.
@@ -104,6 +106,10 @@ class Counts:
     missing: dict[str, int]  # Rows that lack each variable; one row may lack several.
     subjects_missing: int  # In the incomplete rows, as far as their counts are known.
 
+    def with_totals(self, outcome: "Outcome", totals: Array) -> "Counts":
+        n, events, mean, categories = outcome.summary(totals)
+        return replace(self, n=n, events=events, mean=mean, categories=categories)
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -117,9 +123,9 @@ class Outcome:
         """Whether each subject has a number, which a merged row would lose."""
         return self.kind in ("count", "numeric")
 
-    def summary(self, response: Array) -> tuple[int, int | None, float, dict[str, int]]:
+    def summary(self, sums: Array) -> tuple[int, int | None, float, dict[str, int]]:
         """As `Counts` has it, from `n` to `categories`."""
-        *totals, n = response.sum(axis=1).tolist()
+        *totals, n = sums.tolist()
         if self.categories:
             return int(n), None, math.nan, dict(zip(self.categories, map(int, totals), strict=True))
         return int(n), None if self.kind == "numeric" else int(totals[0]), totals[0] / n, {}
@@ -137,7 +143,9 @@ class Outcome:
 class Sample:
     outcome: Outcome
     blocks: Sequence[Cells]
-    entries: Cells  # The rows as entered, with CLUSTER, FIT_CELL and sets where the spec asks for them.
+    cells: int  # In all the blocks.
+    totals: Array  # Of their responses.
+    held: Cells | None  # The `entries`, unless the blocks are streamed.
     subsets: Mapping[str, Mask]  # The entries that each sensitivity analysis keeps.
     offsets: Mapping[str, str]  # By model, the column that holds its offset.
     variables: Mapping[str, Variable]
@@ -147,30 +155,60 @@ class Sample:
     strata: Mapping[str, Column]  # By name, in all the rows that were read; they name the sets.
     counts: Counts
     grouped: bool  # Whether the cells are the rows as entered.
+    is_merged: bool  # Whether they are the distinct patterns. If neither, those were too many.
     entered: int  # Rows as entered, a row with a frequency counting as that many.
     pooled: tuple[str, ...]  # The response's values that count as no event, if there are several.
-    ids: Column | None
+    row_name: Callable[[int], str]  # The row's id if it has one of its own, else its number.
+
+    @property
+    def entries(self) -> Cells:
+        """The rows as entered, with CLUSTER, FIT_CELL and sets where the spec asks for them."""
+        assert self.held is not None, "a study that needs all its rows at once is not streamed"
+        return self.held
+
+    @property
+    def is_streamed(self) -> bool:
+        return self.held is None
+
+    @property
+    def freedom(self) -> int:
+        return freedom(self.totals)
+
+    @cached
+    def first_cell(self) -> Cells:
+        return self.blocks[0][np.zeros(1, np.intp)]
+
+    def has(self, column: str) -> bool:
+        return self.held is not None and column in self.held.columns
+
+    def is_complete(self, name: str) -> bool:
+        return all(each(lambda cells: bool(np.isfinite(cells.columns[name].values).all()), self.blocks))
+
+    def span(self, values: Callable[[Cells], Array | float]) -> tuple[float, float]:
+        """The least and the greatest."""
+
+        def ends(cells: Cells) -> tuple[float, float]:
+            own = values(cells)
+            return float(np.min(own, initial=np.inf)), float(np.max(own, initial=-np.inf))
+
+        least, greatest = zip(*each(ends, self.blocks), strict=True)
+        return min(least), max(greatest)
 
     @property
     def keys(self) -> list[str]:
         """The columns in which rows must agree for no model to tell them apart."""
         return [*self.predictors, *map(set_column, self.strata)]
 
-    def of(self, entries: Cells) -> "Sample":
-        """Other rows of the same variables: a subset, or a resample."""
-        subjects, events, mean, categories = self.outcome.summary(entries.response)
-        counts = replace(self.counts, n=subjects, events=events, mean=mean, categories=categories)
+    def of(self, entries: Cells, cells: Cells | None = None) -> "Sample":
+        """Other rows of the same variables: a subset, or a resample. Some may be merged into `cells`."""
+        cells, totals = entries if cells is None else cells, entries.response.sum(axis=1)
+        counts = self.counts.with_totals(self.outcome, totals)
         return replace(
             self,
-            blocks=entries.blocks(),
-            entries=entries,
+            blocks=cells.blocks(),
+            cells=len(cells),
+            totals=totals,
+            held=entries,
             counts=counts,
-            entered=int(entries.multiplicity.sum()) if self.grouped else subjects,
+            entered=int(entries.multiplicity.sum()) if self.grouped else counts.n,
         )
-
-    def row_name(self, row: int) -> str:
-        """The row's id if it has one of its own, else its number."""
-        if self.ids is None:
-            return str(row + 1)
-        unique = (self.ids.values == self.ids.values[row]).sum() == 1
-        return self.ids.shown(row) if unique else f"{self.ids.shown(row)} (row {row + 1})"

@@ -42,6 +42,8 @@ class Source(ABC):
     name: str
     header: Sequence[str]  # Only the columns that have a name.
     labels: Mapping[str, Labels] = {}
+    can_stream = False
+    is_whole = True  # Or only some rows of the data.
     versions: Mapping[str, str] = {}  # Of libraries that only this kind of source uses.
 
     def read(self, readings: Mapping[str, Reading]) -> tuple[dict[str, Column], int]:

@@ -42,7 +42,7 @@ class Table:
     def refuse(self, bad: Mask, name: str, describe: Callable[[int], str]) -> None:
         """Raise an error at the first bad row, if there is one."""
         if bad.any():
-            row, others = int(bad.argmax()), int(bad.sum()) - 1
+            row, others = int(bad.argmax()), int(bad.sum()) - 1 if self.source.is_whole else 0
             more = f" ({others:,} more {'row is' if others == 1 else 'rows are'} affected.)" if others else ""
             raise self.source.refusal(int(self.rows[row]), name, describe(row) + more)
 

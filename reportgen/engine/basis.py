@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.arrays import Array, Mask
 from reportgen.engine.blocks import Rows, flat, select, transform
-from reportgen.parallel import parallel_map
+from reportgen.passes import fold, total
 
 # Cross-products of unit columns lose as many digits as their smallest eigenvalue has zeros.
 SMALLEST_EIGENVALUE = 1e-6
@@ -56,7 +56,7 @@ def find_basis(rows: Rows, pilot: Rows | None = None) -> Basis:
 
 def triangular_factor(rows: Rows) -> Array:
     """R of the design's QR decomposition, merged from those of its blocks."""
-    return triangle(np.vstack(parallel_map(lambda block: triangle(flat(block.columns).T), rows)))
+    return fold(lambda block: triangle(flat(block.columns).T), rows, lambda found: triangle(np.vstack(found)))
 
 
 def triangle(matrix: Array) -> Array:
@@ -86,7 +86,7 @@ def null_space(constraints: Array, reach: Array) -> tuple[Array, Array]:
 
 
 def _cross_products(rows: Rows) -> Array:
-    return np.asarray(sum(parallel_map(lambda block: block.cross_products(), rows)))
+    return total(lambda block: block.cross_products(), rows)
 
 
 def is_well_conditioned(products: Array) -> bool:

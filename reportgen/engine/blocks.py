@@ -3,17 +3,17 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Generic, TypeVar, overload
+from itertools import count
 
 import numpy as np
 
 from reportgen.arrays import Array, Indices, Mask
-from reportgen.parallel import parallel_map
+from reportgen.lazy import view
+from reportgen.passes import each
 
-# A prime, so that a file which cycles through arms or months is still thinned evenly.
-PILOT_STRIDE = 17
+LEAST_PILOT_STRIDE = 17
 PILOT_FROM_BLOCKS = 4
-BLOCKS_PER_PILOT_BLOCK = 4
+MOST_PILOT_BLOCKS = 5  # So that its size does not grow with the data's.
 CANCELLED, CANCELLED_DIFFERENCE = 1e-13, 1e-11
 
 
@@ -102,30 +102,6 @@ def weighted_products(columns: Array, weight: Array) -> Array:
 
 
 Rows = Sequence[Block]
-Source = TypeVar("Source")
-
-
-@dataclass(frozen=True)
-class _View(Sequence[Block], Generic[Source]):
-    source: Sequence[Source]
-    change: Callable[[Source], Block]
-
-    def __len__(self) -> int:
-        return len(self.source)
-
-    @overload
-    def __getitem__(self, index: int) -> Block: ...
-    @overload
-    def __getitem__(self, index: slice) -> Rows: ...
-    def __getitem__(self, index: int | slice) -> Block | Rows:
-        if isinstance(index, slice):
-            return _View(self.source[index], self.change)
-        return self.change(self.source[index])
-
-
-def view(rows: Sequence[Source], change: Callable[[Source], Block]) -> Rows:
-    """Make each block as it is read, so that large data are never held twice."""
-    return [change(rows[0])] if len(rows) == 1 else _View(rows, change)
 
 
 def select(rows: Rows, columns: Indices) -> Rows:
@@ -135,16 +111,16 @@ def select(rows: Rows, columns: Indices) -> Rows:
     def of_block(block: Block) -> Block:
         return block if leading and len(columns) == block.width else block.with_columns(block.columns[chosen])
 
-    return view(rows, of_block)
+    return view(of_block, rows)
 
 
 def subset(rows: Rows, keep: Sequence[Mask]) -> Rows:
-    return view(range(len(rows)), lambda index: rows[index].where(keep[index]))
+    return view(lambda block, own: block.where(own), rows, keep)
 
 
 def transform(rows: Rows, basis: Array) -> Rows:
     """The design X @ basis."""
-    return view(rows, lambda block: block.with_columns(np.tensordot(basis.T, block.columns, 1)))
+    return view(lambda block: block.with_columns(np.tensordot(basis.T, block.columns, 1)), rows)
 
 
 def combine(columns: Array, directions: Array) -> Array:
@@ -177,17 +153,22 @@ class Survey:
 
 
 def survey(rows: Rows, may_thin: bool = True) -> Survey:
-    large = may_thin and len(rows) >= PILOT_FROM_BLOCKS
+    large, stride = may_thin and len(rows) >= PILOT_FROM_BLOCKS, pilot_stride(rows)
 
     def look(block: Block) -> tuple[Array, Block]:
-        return block.reach, block.where(slice(0, None if large else 0, PILOT_STRIDE))
+        return block.reach, block.where(slice(0, None if large else 0, stride))
 
-    reaches, thinned = zip(*parallel_map(look, rows), strict=True)
-    starts = range(0, len(thinned), BLOCKS_PER_PILOT_BLOCK)
-    pilot = (
-        [join_blocks(thinned[start : start + BLOCKS_PER_PILOT_BLOCK]) for start in starts] if large else None
-    )
+    reaches, thinned = zip(*each(look, rows), strict=True)
+    joined = stride // 2
+    starts = range(0, len(thinned), joined)
+    pilot = [join_blocks(thinned[start : start + joined]) for start in starts] if large else None
     return Survey(np.max(reaches, axis=0), pilot)
+
+
+def pilot_stride(rows: Rows) -> int:
+    """A prime, so that a file which cycles through arms or months is still thinned evenly."""
+    strides = count(max(LEAST_PILOT_STRIDE, len(rows) // MOST_PILOT_BLOCKS))
+    return next(one for one in strides if all(one % factor for factor in range(2, math.isqrt(one) + 1)))
 
 
 def join_blocks(rows: Rows) -> Block:

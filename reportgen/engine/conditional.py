@@ -8,7 +8,6 @@ the expected one, nothing overflows, and about thirty frequencies give full prec
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +19,7 @@ from reportgen.engine.links import LOGIT
 from reportgen.engine.method import Method
 from reportgen.engine.objective import Likelihood, Point
 from reportgen.engine.sets import SET, anchor, arrange, shape_of
+from reportgen.lazy import cached
 from reportgen.parallel import parallel_map
 
 Complex = NDArray[np.complex128]
@@ -92,7 +92,7 @@ class Sets:
         within = np.einsum("jls,ls->js", self.columns, self.variances * values)
         return np.asarray(within + np.einsum("kjs,ks->js", self._shifts, moved).real)
 
-    @cached_property
+    @cached
     def _shifts(self) -> Complex:
         """By frequency, how far each set's score is from its mean."""
         shifts = np.empty((len(self.weights), *self.columns.shape[::2]), complex)

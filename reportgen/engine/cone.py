@@ -6,10 +6,11 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.engine.basis import is_well_conditioned, triangular_factor
-from reportgen.engine.blocks import Block, Rows, view
+from reportgen.engine.blocks import Block, Rows
 from reportgen.engine.failures import ConvergenceError
 from reportgen.engine.method import AnyMethod
-from reportgen.parallel import parallel_map
+from reportgen.lazy import view
+from reportgen.passes import each, fold, total
 
 # Margins are those of unit rows along a direction in the unit cube.
 FEASIBLE = 1e-9
@@ -64,7 +65,7 @@ class Cone:
             units = unit_margins(block, self.method, self.scaling, np.zeros(len(self.scaling)))
             return units @ np.nan_to_num(self.method.family.escape(block.response))
 
-        return np.asarray(sum(parallel_map(of_block, self.rows)))
+        return total(of_block, self.rows)
 
     def _violated(self, direction: Array) -> Array:
         # The solver may leave its own constraints a little violated; adding them again would never end.
@@ -75,8 +76,11 @@ class Cone:
             violated = np.flatnonzero(margins < -slack)
             return constraints[violated[np.argsort(margins[violated], kind="stable")[:ROWS_PER_ROUND]]]
 
-        each = parallel_map(lambda block: worst(self._constraints(block, direction)), self.rows)
-        return worst(np.vstack(each))
+        return fold(
+            lambda block: worst(self._constraints(block, direction)),
+            self.rows,
+            lambda found: worst(np.vstack(found)),
+        )
 
     def _constraints(self, block: Block, direction: Array) -> Array:
         escape = self.method.family.escape(block.response)
@@ -101,8 +105,8 @@ def even_scaling(rows: Rows) -> Array:
         magnitudes = [np.abs(column[column != 0]) for column in block.columns]
         return [float(np.median(sizes)) if len(sizes) else np.inf for sizes in magnitudes]
 
-    sizes = np.min(parallel_map(typical, rows), axis=0)
-    evened = view(rows, lambda block: Block(unit_rows(block.columns / sizes[:, None]), block.response))
+    sizes = np.min(each(typical, rows), axis=0)
+    evened = view(lambda block: Block(unit_rows(block.columns / sizes[:, None]), block.response), rows)
     factor = triangular_factor(evened)
     # Rotating makes the program dense, and so far slower; it is done only where needed.
     if is_well_conditioned(factor.T @ factor):

@@ -14,10 +14,11 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.engine.basis import SMALLEST_EIGENVALUE, is_well_conditioned, triangular_factor
 from reportgen.engine.binomial import Binomial
-from reportgen.engine.blocks import Block, Rows, view, weighted_products
+from reportgen.engine.blocks import Block, Rows, weighted_products
 from reportgen.engine.method import Method
 from reportgen.engine.objective import Likelihood, Point
-from reportgen.parallel import parallel_map
+from reportgen.lazy import view
+from reportgen.passes import each
 
 # The spread costs rows x columns^3, and only hastens convergence. It is left out where that is too much,
 MOST_SPREAD_WORK = 1e10
@@ -75,7 +76,7 @@ class PenalizedLikelihood(Likelihood):
                 rows.spread,
             )
 
-        slopes, additions, spreads = zip(*parallel_map(of_block, self.rows), strict=True)
+        slopes, additions, spreads = zip(*each(of_block, self.rows), strict=True)
         value, gradient = plain.value - float(np.log(np.diag(whitening)).sum()), plain.gradient + sum(slopes)
         # Rounding grows as the inflation under Cholesky's method, and as its root under QR.
         noise = math.ulp(1.0) * max(min(inflation, 1 / SMALLEST_EIGENVALUE), math.sqrt(inflation))
@@ -84,7 +85,7 @@ class PenalizedLikelihood(Likelihood):
         total, width = plain.curvature + sum(additions), len(coefficients)
         work = width**3 * len(self.rows) * self.rows[0].columns.shape[1]
         if sum(spreads) > SLIGHT_SPREAD * width and work < MOST_SPREAD_WORK:
-            moments = parallel_map(lambda block: _moments(_weigh(block, coefficients, whitening)), self.rows)
+            moments = each(lambda block: _moments(_weigh(block, coefficients, whitening)), self.rows)
             second, third = (np.sum(parts, axis=0) for parts in zip(*moments, strict=True))
             with suppress(np.linalg.LinAlgError):
                 total = _less(total, (second - np.tensordot(third, third, ((0, 1), (0, 1)))) / 2)
@@ -131,7 +132,7 @@ class PenalizedLikelihood(Likelihood):
                 root = (
                     np.linalg.cholesky(information)
                     if is_well_conditioned(information)
-                    else triangular_factor(view(self.rows, weighted)).T
+                    else triangular_factor(view(weighted, self.rows)).T
                 )
                 whitening = np.linalg.inv((root * np.sign(np.diag(root))).T).T.astype(float)
                 with np.errstate(over="ignore"):

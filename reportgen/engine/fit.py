@@ -3,22 +3,31 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reportgen.arrays import Array, Mask
 from reportgen.engine.basis import NEGLIGIBLE, Basis, find_basis, is_orthogonal
-from reportgen.engine.blocks import PILOT_STRIDE, Block, Rows, combine, flat, survey
+from reportgen.engine.blocks import Block, Rows, combine, flat, pilot_stride, survey
 from reportgen.engine.cone import Cone, even_scaling
 from reportgen.engine.failures import ConvergenceError, InfeasibleError
 from reportgen.engine.family import Family
 from reportgen.engine.method import AnyMethod
 from reportgen.engine.objective import Likelihood
 from reportgen.engine.separation import Separation, find_separation
-from reportgen.engine.solver import FINE, MOST_STEPS, PRECISE, Optimum, highest, invert, maximize
-from reportgen.parallel import parallel_map
+from reportgen.engine.solver import (
+    FINE,
+    MOST_STEPS,
+    NEGLIGIBLE_GAIN,
+    PRECISE,
+    Optimum,
+    highest,
+    invert,
+    maximize,
+)
+from reportgen.lazy import cached
+from reportgen.passes import each
 
 # A fit that takes longer than this is probably running off to infinity.
 STEPS_BEFORE_DOUBT = 25
@@ -60,7 +69,7 @@ class Fit:
         """Of what was maximised, with any penalty."""
         return self.optimum.value
 
-    @cached_property
+    @cached
     def loglik(self) -> float:
         """At the estimates: without any penalty, and with the family's own constants left out."""
         if not self.method.is_penalized:
@@ -79,26 +88,26 @@ class Fit:
     def finite_coefficients(self) -> Array:
         return self.finite.basis.matrix @ self.optimum.coefficients
 
-    @cached_property
+    @cached
     def on_boundary(self) -> bool:
         """Whether the maximum puts some row at a bound of its link, where the score need not be zero."""
         return self.family.is_bounded and any(
-            parallel_map(lambda block: self.family.touches(self.linear_predictor(block)).any(), self.rows)
+            each(lambda block: self.family.touches(self.linear_predictor(block)).any(), self.rows)
         )
 
-    @cached_property
+    @cached
     def covariance(self) -> Array:
         """Of the working coordinates. On a boundary the expected information is infinite."""
         if (self.family.is_canonical and not self.method.is_penalized) or self.on_boundary:
             return self.optimum.covariance
         return self.expected_covariance
 
-    @cached_property
+    @cached
     def expected_covariance(self) -> Array:
         likelihood = self.finite.likelihood
         return invert(likelihood.information(self.optimum.coefficients), None, likelihood.reach)[0]
 
-    @cached_property
+    @cached
     def covariance_root(self) -> Array:
         """L, with L L' the covariance. Rounding may have left that short of positive definite."""
         scale = np.sqrt(np.diag(self.covariance))
@@ -111,31 +120,31 @@ class Fit:
         working = basis.matrix.T @ columns if basis.rotated or basis.aliased.any() else columns
         return np.asarray(np.einsum("ij,ij->j", self.covariance @ working, working))
 
-    @cached_property
+    @cached
     def greatest_variance(self) -> float:
         """Among the fitted rows."""
-        return max(parallel_map(lambda block: float(self.variances(block.columns).max()), self.rows))
+        return max(each(lambda block: float(self.variances(block.columns).max()), self.rows))
 
-    @cached_property
+    @cached
     def _held_directions(self) -> Array:
         """Those in which the rows on a bound stop the estimates; orthonormal, in units of the covariance."""
 
         def touching(block: Block) -> Array:
             return block.columns[:, self.family.touches(block.linear(self.optimum.coefficients))].T
 
-        rows = np.vstack(parallel_map(touching, self.finite.likelihood.rows)) @ self.covariance_root
+        rows = np.vstack(each(touching, self.finite.likelihood.rows)) @ self.covariance_root
         rows = rows[rows.any(axis=1)]
         _, sizes, directions = np.linalg.svd(
             rows / np.linalg.norm(rows, axis=1)[:, None], full_matrices=False
         )
         return np.asarray(directions[sizes > NEGLIGIBLE])
 
-    @cached_property
+    @cached
     def open_directions(self) -> Array:
         """Those in which the overlapping rows leave the coefficients free, aliasing apart."""
         return self.finite.basis.dependencies[:, ~self.aliased[self.finite.basis.aliased]]
 
-    @cached_property
+    @cached
     def _cone(self) -> Cone:
         """Only the separated rows constrain the open directions, so this is far smaller than the design."""
 
@@ -145,7 +154,7 @@ class Fit:
                 part = part.where(self.separation.fate(block) != 0)
             return Block(combine(part.columns, self.open_directions), part.response)
 
-        rows = parallel_map(separated, self.rows)
+        rows = each(separated, self.rows)
         return Cone(rows, self.method, even_scaling(rows))
 
     def working(self, combination: Array) -> Array:
@@ -207,16 +216,23 @@ def fit_rows(
     whole = pose(rows, method)
     if method.is_penalized:
         # Another model's estimates may lie where this one's penalty is infinite, or below a lesser peak.
-        return Fit(method, whole, whole, highest(whole.likelihood, _ascend(whole, None)), None)
+        return _fit(method, whole, whole, highest(whole.likelihood, _ascend(whole, None)), None)
     if not likely_separated and (optimum := _quick_climb(whole, start)):
-        return Fit(method, whole, whole, optimum, None)
+        return _fit(method, whole, whole, optimum, None)
 
     separation = find_separation(whole.rows, method, ~whole.basis.aliased)
     finite = pose(separation.overlap(whole.rows), method) if separation else whole
     optimum = _quick_climb(finite, None) or maximize(finite.likelihood, finite.likelihood.origin)
     if math.isinf(optimum.inflation):
         raise ConvergenceError
-    return Fit(method, whole, finite, optimum, separation)
+    return _fit(method, whole, finite, optimum, separation)
+
+
+def _fit(
+    method: AnyMethod, whole: Problem, finite: Problem, optimum: Optimum, separation: Separation | None
+) -> Fit:
+    """The pilots have served, and would only take up memory."""
+    return Fit(method, replace(whole, pilot=None), replace(finite, pilot=None), optimum, separation)
 
 
 @dataclass(frozen=True)
@@ -240,7 +256,11 @@ class Summit:
 
 
 def climb(
-    rows: Rows, method: AnyMethod, start: Array | None = None, curvature: Array | None = None
+    rows: Rows,
+    method: AnyMethod,
+    start: Array | None = None,
+    curvature: Array | None = None,
+    least_gain: float = NEGLIGIBLE_GAIN,
 ) -> Summit:
     """For searches and resamples, which need no standard errors and no account of any separation."""
     if method.is_penalized:
@@ -248,7 +268,7 @@ def climb(
         return Summit(fit.loglik, fit.rank, fit.finite_coefficients, is_finite=True)
     problem = pose(rows, method)
     try:
-        optimum = _ascend(problem, start, curvature, exact_covariance=start is None)
+        optimum = _ascend(problem, start, curvature, exact_covariance=start is None, least_gain=least_gain)
     except ConvergenceError:
         fit = fit_rows(rows, method, likely_separated=True)
         return Summit(fit.loglik, fit.rank, fit.finite_coefficients, not fit.separation)
@@ -294,6 +314,7 @@ def _ascend(
     exact_covariance: bool = True,
     max_steps: int = MOST_STEPS,
     tolerance: float = PRECISE,
+    least_gain: float = NEGLIGIBLE_GAIN,
 ) -> Optimum:
     """Large data borrow a curvature: that which comes with the start, or else their pilot's."""
     likelihood = problem.likelihood
@@ -310,7 +331,7 @@ def _ascend(
                 max_steps=STEPS_BEFORE_DOUBT,
             )
             if math.isfinite(pilot.inflation):
-                borrowed = PILOT_STRIDE * pilot.curvature
+                borrowed = pilot_stride(likelihood.rows) * pilot.curvature
                 # A start from a similar model knows all the rows. Only more than noise shows it to be worse.
                 moved = pilot.coefficients - coordinates
                 if start is None or moved @ pilot.curvature @ moved > 2 * len(moved) + 10:
@@ -321,5 +342,6 @@ def _ascend(
         borrowed=borrowed,
         exact_covariance=exact_covariance,
         tolerance=tolerance,
+        least_gain=least_gain,
         max_steps=max_steps,
     )

@@ -4,7 +4,7 @@ That only makes the solver's tolerances independent of the response's units. The
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,7 @@ from reportgen.arrays import Array
 from reportgen.engine.binomial import Binomial
 from reportgen.engine.family import Family
 from reportgen.engine.links import UNBOUNDED, Derivatives
+from reportgen.passes import each
 
 # Less than this residual variance, in squared units, is only rounding.
 EXACT_FIT = 1e-19
@@ -95,7 +96,13 @@ class LinearProbability(LeastSquares):
         return Binomial().effective_size(totals)
 
 
-def unit_of(response: Array) -> float:
+def unit_of(responses: Sequence[Array]) -> float:
     """The spread of the rows' values, unless rounding at their size would be more than a trace of that."""
-    values = response[0] / response[1]
-    return max(float(values.std()), 1e-6 * float(np.abs(values).max())) or 1.0
+
+    def of_block(response: Array) -> tuple[float, ...]:
+        values = response[0] / response[1]
+        return len(values), values.mean(), values.var(), np.abs(values).max()
+
+    sizes, means, variances, largest = np.array(each(of_block, responses)).T
+    variance = np.average(variances + (means - np.average(means, weights=sizes)) ** 2, weights=sizes)
+    return max(math.sqrt(variance), 1e-6 * float(largest.max())) or 1.0

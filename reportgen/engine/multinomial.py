@@ -5,7 +5,6 @@ curvature and separation are written pair by pair: a pair's weight is the produc
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from reportgen.engine.categorical import FAR, Categorical, finite, side_by_side
 from reportgen.engine.design import DesignColumn
 from reportgen.engine.family import Pair
 from reportgen.engine.links import Derivatives
+from reportgen.lazy import cached
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,20 +58,20 @@ class Multinomial(Categorical):
     baseline: int = 0
     name = "multinomial"
 
-    @cached_property
+    @cached
     def _identity(self) -> Array:
         return np.eye(len(self.categories))
 
-    @cached_property
+    @cached
     def _sides(self) -> tuple[Indices, Indices]:
         firsts, seconds = np.triu_indices(len(self.categories), 1)
         return firsts, seconds
 
-    @cached_property
+    @cached
     def _others(self) -> list[int]:
         return [category for category in range(len(self.categories)) if category != self.baseline]
 
-    @cached_property
+    @cached
     def contrasts(self) -> Array:
         return self._identity[self._sides[0]] - self._identity[self._sides[1]]
 

@@ -1,16 +1,16 @@
 """Functions to maximise: coefficients in; value, gradient and curvature out."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.engine.blocks import Block, Rows, flat, view
+from reportgen.engine.blocks import Block, Rows, flat
 from reportgen.engine.family import Family
 from reportgen.engine.walls import Walls
-from reportgen.parallel import parallel_map
+from reportgen.lazy import cached, view
+from reportgen.passes import total
 
 ROWS_FOR_ORIGIN = 100
 
@@ -53,17 +53,16 @@ class Likelihood:
             products = 0.0 if weight is None else block.products(weight, self.family.contrasts)
             return value, block.gradient(score), products
 
-        values, gradients, curvatures = zip(*parallel_map(of_block, self.rows), strict=True)
-        total = np.asarray(sum(curvatures)) if curvature else None
-        return Point(coefficients, sum(values), np.asarray(sum(gradients)), total)
+        value, gradient, products = total(of_block, self.rows)
+        return Point(coefficients, value, gradient, np.asarray(products) if curvature else None)
 
     def walls(self, free: Array | None) -> Walls | None:
         return Walls(self.rows, self.family, self.reach, free) if self.family.is_bounded else None
 
     def enter(self, start: Array, free: Array | None) -> Array:
-        return Walls(view(self.rows, self.family.walled), self.family, self.reach, free).enter(start)
+        return Walls(view(self.family.walled, self.rows), self.family, self.reach, free).enter(start)
 
-    @cached_property
+    @cached
     def origin(self) -> Array:
         """A start that knows nothing of the predictors. Any intercepts are the leading coefficients."""
         origin, block = np.zeros(len(self.reach)), self.rows[0]
@@ -83,7 +82,7 @@ class Likelihood:
             weight = self.family.information(block.linear(coefficients), block.response)
             return block.products(weight, self.family.contrasts)
 
-        return np.asarray(sum(parallel_map(of_block, self.rows)))
+        return total(of_block, self.rows)
 
 
 def likelihood_ratio(larger: float, smaller: float) -> float:

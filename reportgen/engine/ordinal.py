@@ -6,7 +6,6 @@ so the likelihood is a binary one at each cut, of the two categories beside it, 
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -17,6 +16,7 @@ from reportgen.engine.categorical import FAR, Categorical, finite, side_by_side,
 from reportgen.engine.design import DesignColumn
 from reportgen.engine.family import Pair
 from reportgen.engine.links import LOGIT, TINY, Derivatives
+from reportgen.lazy import cached
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Ordinal(Categorical):
     name = "ordinal"
     is_ordered = True
 
-    @cached_property
+    @cached
     def contrasts(self) -> Array:
         cuts = np.eye(len(self.categories) - 1)
         return np.vstack([cuts, np.diff(cuts, axis=0)])

@@ -7,17 +7,20 @@ import numpy as np
 
 from reportgen.arrays import Array
 from reportgen.engine.basis import null_space
-from reportgen.engine.blocks import combine, view
+from reportgen.engine.blocks import combine
 from reportgen.engine.failures import ConvergenceError, InfeasibleError
 from reportgen.engine.fit import Fit, pose
 from reportgen.engine.objective import Likelihood
 from reportgen.engine.restriction import borrow, restricted_rows, stays_separated
 from reportgen.engine.separation import find_separation
-from reportgen.engine.solver import Optimum, highest, maximize
+from reportgen.engine.solver import NEGLIGIBLE_GAIN, SLIGHT_GAIN, Optimum, highest, maximize
+from reportgen.lazy import view
 
 # Each tolerance is followed by one more Newton step, which squares the error.
 INNER_TOLERANCE = 1e-5
 ROOT_TOLERANCE = 1e-4
+# If Wald's limit misses by as little as this, the root is so nearly straight that the step cubes the error.
+FIRST_ROOT_TOLERANCE = 4e-3
 LONGEST_FIRST_STRIDE = 20.0
 
 
@@ -77,7 +80,7 @@ def _path_from_zero(fit: Fit, combination: Array) -> _Path:
         rows = separation.overlap(rows, held)
     directions = np.column_stack([free, across])
     problem = pose(
-        view(rows, lambda block: block.with_columns(combine(block.columns, directions))), fit.method
+        view(lambda block: block.with_columns(combine(block.columns, directions)), rows), fit.method
     )
     if problem.basis.aliased[-1]:
         raise ConvergenceError
@@ -97,6 +100,7 @@ def _limit(path: _Path, supremum: float, target: float, side: int, guess: float 
     inside, outside = -math.inf if guess is None else 0.0, math.inf
     distance = 0.0 if guess is None else min(guess, stride)
     reached, coefficients, _ = last_inside = 0.0, path.origin, tangent
+    tolerance = FIRST_ROOT_TOLERANCE if distance == guess and path.borrowed is not None else ROOT_TOLERANCE
     for _ in range(200):
         root, proposal = math.inf, math.nan
         if optimum := _on_ridge(path, coefficients + (distance - reached) * tangent):
@@ -108,13 +112,14 @@ def _limit(path: _Path, supremum: float, target: float, side: int, guess: float 
             ridge = tangent - optimum.covariance @ (optimum.curvature @ tangent)
             slope = -float(optimum.gradient @ ridge)
             proposal = distance + (target - root) * root / slope if slope > 0 and root > 0 else math.nan
-        if optimum and abs(root - target) < ROOT_TOLERANCE and math.isfinite(proposal):
+        if optimum and abs(root - target) < tolerance and math.isfinite(proposal):
             if (other := highest(path.likelihood, optimum, path.free)) is optimum:
                 return float(path.value + side * proposal)
             # The limit lies further out, on a higher ridge.
             coefficients, tangent, outside = other.coefficients, side * path.tangent, math.inf
             continue
 
+        tolerance = ROOT_TOLERANCE
         inside, outside = (distance, outside) if root < target else (inside, distance)
         if path.is_rugged and root < target:
             last_inside = reached, coefficients, ridge
@@ -144,6 +149,7 @@ def _on_ridge(path: _Path, start: Array) -> Optimum | None:
             borrowed=path.borrowed,
             exact_covariance=False,
             tolerance=INNER_TOLERANCE,
+            least_gain=NEGLIGIBLE_GAIN if path.borrowed is None else SLIGHT_GAIN,
         )
     except InfeasibleError:
         return None

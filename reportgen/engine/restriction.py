@@ -7,11 +7,15 @@ import numpy as np
 
 from reportgen.arrays import Array, Indices
 from reportgen.engine.basis import NEGLIGIBLE, null_space
-from reportgen.engine.blocks import Rows, combine, view
+from reportgen.engine.blocks import Rows, combine
 from reportgen.engine.failures import InfeasibleError
 from reportgen.engine.fit import Fit, fit_rows
 from reportgen.engine.objective import likelihood_ratio
 from reportgen.engine.solver import Optimum, highest, maximize
+from reportgen.lazy import view
+from reportgen.passes import each
+
+SLIGHT_MOVE = 0.3
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,11 @@ def _restricted_maximum(fit: Fit, working: Array) -> Optimum:
     free, _ = null_space(working, likelihood.reach)
     # The quadratic approximation is a poor start far from the estimate, where the origin is a safe one.
     guess = fit.optimum.coefficients - leverage @ multipliers
-    near = likelihood.at(guess, curvature=False).value > fit.supremum - float(estimates @ multipliers) - 1
+    wald = float(estimates @ multipliers)
+    # A guess that moves no linear predictor far needs no pass to try it.
+    move = likelihood.reach @ np.abs(guess - fit.optimum.coefficients)
+    is_slight = move < SLIGHT_MOVE and not fit.family.is_bounded
+    near = is_slight or likelihood.at(guess, curvature=False).value > fit.supremum - wald - 1
     if not near:
         guess = likelihood.origin - leverage @ np.linalg.solve(
             working @ leverage, working @ likelihood.origin
@@ -73,7 +81,7 @@ def restricted_rows(fit: Fit, constraints: Array) -> tuple[Rows, Array, Array]:
     kept = np.eye(len(fit.aliased))[:, ~fit.aliased]
     free, across = null_space(constraints @ kept, fit.whole.reach @ kept)
     free, across = kept @ free, kept @ across
-    return view(fit.rows, lambda block: block.with_columns(combine(block.columns, free))), free, across
+    return view(lambda block: block.with_columns(combine(block.columns, free)), fit.rows), free, across
 
 
 def stays_separated(fit: Fit, constraints: Array) -> bool:
@@ -95,7 +103,9 @@ def _score(fit: Fit, restricted: Optimum) -> float:
     # What a last step in the free directions would gain is no evidence against the hypothesis.
     unfinished = float(gradient @ restricted.covariance @ gradient)
     if not fit.family.is_canonical:
-        if any(fit.family.touches(block.linear(at)).any() for block in likelihood.rows):
+        if fit.family.is_bounded and any(
+            each(lambda block: fit.family.touches(block.linear(at)).any(), likelihood.rows)
+        ):
             return math.nan
         gradient, information = likelihood.at(at, curvature=False).gradient, likelihood.information(at)
     scale = np.sqrt(np.diag(information))

@@ -9,10 +9,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.arrays import Array, Mask
-from reportgen.engine.blocks import Block, Rows, select, subset, view
+from reportgen.engine.blocks import Block, Rows, select, subset
 from reportgen.engine.cone import STRICT, Cone, even_scaling, unit_margins
 from reportgen.engine.method import AnyMethod
-from reportgen.parallel import parallel_map
+from reportgen.lazy import view
+from reportgen.passes import each
 
 
 @dataclass(frozen=True)
@@ -37,23 +38,25 @@ class Separation:
             fate[undecided] = np.sign(margins) * (np.abs(margins) > STRICT)
         return fate
 
+    def is_undecided(self, compared: Block) -> Mask:
+        return np.asarray(self.fate_of_compared(compared) == 0)
+
     def overlap(self, rows: Rows, judged: Rows | None = None) -> Rows:
         """What is left of the rows. Their fate may be `judged` by other columns."""
-        fates = parallel_map(lambda block: self.fate(block), judged or rows)
-        return view(range(len(rows)), lambda index: self.method.family.overlap(rows[index], fates[index]))
+        fates = each(lambda block: self.fate(block).astype(np.int8), judged or rows)
+        return view(self.method.family.overlap, rows, fates)
 
 
 def find_separation(rows: Rows, method: AnyMethod, kept: Mask) -> Separation | None:
     """Peel off the rows that some direction separates, until no more can be."""
     if not kept.any():
         return None
-    remaining = independent = view(select(rows, np.flatnonzero(kept)), method.family.compared)
+    remaining = independent = view(method.family.compared, select(rows, np.flatnonzero(kept)))
     found = Separation(method, kept, even_scaling(independent), ())
     for _ in range(kept.sum()):  # Each direction lowers the rank of the rows that remain.
         cone = Cone(remaining, method, found.scaling)
         if (direction := cone.furthest(cone.total_margin())) is None:
             break
         found = replace(found, directions=(*found.directions, direction))
-        fates = parallel_map(found.fate_of_compared, independent)
-        remaining = subset(independent, [fate == 0 for fate in fates])
+        remaining = subset(independent, each(found.is_undecided, independent))
     return found if found.directions else None

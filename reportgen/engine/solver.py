@@ -13,6 +13,8 @@ from reportgen.engine.objective import Likelihood, Objective, Point
 # Steps are measured by how far they could move a linear predictor, which no choice of units affects.
 PRECISE, FINE = 1e-6, 1e-8
 NEGLIGIBLE_GAIN = 1e-16
+# Enough where only a height is wanted and passes are dear: the last step's gain is added, and errs far less.
+SLIGHT_GAIN = 1e-6
 SLOW_RATE = 0.3
 MOST_STEPS = 300
 RIVAL_STEPS, ROUGH, HIGHER = 30, 0.03, 1e-4
@@ -51,6 +53,7 @@ def maximize(
     borrowed: Array | None = None,
     exact_covariance: bool = True,
     tolerance: float = PRECISE,
+    least_gain: float = NEGLIGIBLE_GAIN,
     max_steps: int = MOST_STEPS,
 ) -> Optimum:
     """Climb from `start`, moving only along the columns of `free` if they are given.
@@ -81,7 +84,7 @@ def maximize(
         size = float(moves.max(initial=0))
         fresh = point.curvature is not None
         # Steps away from a bound start tiny, however far there is to go.
-        settled = gain < tolerance**2 if walls else size < tolerance or gain < NEGLIGIBLE_GAIN + point.noise
+        settled = gain < tolerance**2 if walls else size < tolerance or gain < least_gain + point.noise
         if settled and (fresh or not exact_covariance):
             best, value = point.coefficients + step, point.value + float(point.gradient @ step) - gain
             return Optimum(best, value, gradient, curvature, inverse, moves.sum(), inflation)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Array
+from reportgen.lazy import cached
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,15 @@ class SplinePiece:
     knot: int
 
     def __call__(self, values: Array) -> Array:
+        # Among so few knots, comparing is quicker than searching.
+        left = sum((values >= knot for knot in self.knots[1:]), np.zeros(values.shape, np.int16))
+        start, height, slope, bend, twist = self._cubics.take(left, axis=1)
+        run = values - start
+        return np.asarray(height + run * (slope + np.maximum(run, 0) * (bend + run * twist)))
+
+    @cached
+    def _cubics(self) -> Array:
+        """Each knot, and the coefficients of the cubic that starts there."""
         knots, heights = np.array(self.knots), np.eye(len(self.knots))[self.knot]
         gaps = np.diff(knots)
         chords = np.diff(heights) / gaps
@@ -36,8 +46,4 @@ class SplinePiece:
             chords - gaps * (2 * bends[:-1] + bends[1:]) / 6, chords[-1] + gaps[-1] * bends[-2] / 6
         )
         twists = np.append(np.diff(bends) / gaps, 0)
-
-        left = np.maximum(np.searchsorted(knots, values, side="right") - 1, 0)
-        run = values - knots[left]
-        curved = np.maximum(run, 0) * (bends[left] / 2 + run * twists[left] / 6)
-        return np.asarray(heights[left] + run * (slopes[left] + curved))
+        return np.array([knots, heights, slopes, bends / 2, twists / 6])

@@ -13,7 +13,7 @@ from reportgen.arrays import Array
 from reportgen.engine.blocks import Block, Rows
 from reportgen.engine.failures import ConvergenceError, InfeasibleError
 from reportgen.engine.family import Family
-from reportgen.parallel import parallel_map
+from reportgen.passes import fold
 
 ROUNDING = 1e-13
 IMMOVABLE = 1e-9
@@ -97,7 +97,7 @@ class Walls:
                 found.append(sign * np.vstack([block.columns[:, beyond], (wall - block.offset)[beyond]]).T)
             return worst(np.vstack(found))
 
-        return worst(np.vstack(parallel_map(of_block, self.rows)))
+        return fold(of_block, self.rows, lambda found: worst(np.vstack(found)))
 
     def _slack(self, point: Array) -> float:
         return ROUNDING * (1 + math.fsum(self.reach * np.abs(point)))

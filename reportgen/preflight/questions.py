@@ -65,7 +65,7 @@ def _check_diagnostics(spec: Spec, document: Document, study: Fitted, problems: 
     with problems.at(document.place("diagnostics", "fit", "by")):
         assess(model, spec.diagnostics)
     with problems.at(document.place("diagnostics")):
-        goodness = not_assessed(len(model.sample.entries))
+        goodness = not_assessed(model.sample.counts.rows_used)
         omitted = find_omissions(spec, model, goodness, sample_size(model), numbers)
         refuse_impossible(spec, document, omitted, study.is_chosen)
     with problems.at(document.place("diagnostics", "fit", "partition")):

@@ -76,10 +76,10 @@ def _stamps(paths: Iterable[Path]) -> Stamps:
 
 
 def _within(folder: Path) -> list[Path]:
-    """What may be a template, and so not an editor's hidden files and backups."""
+    """What may be a template or data, and so not an editor's hidden files and backups."""
     # Path.glob would raise for a name that the system refuses.
     names = (name for depth in ("*", "*/*", "*/*/*") for name in iglob(depth, root_dir=folder))  # noqa: PTH207
-    return [folder / name for name in names if name.endswith(SUFFIXES)]
+    return [folder / name for name in names if name.endswith((*SUFFIXES, ".parquet"))]
 
 
 def _stamp(path: Path) -> tuple[int, ...]:

@@ -150,8 +150,6 @@ def _facts(words: Wording, effect: Effect) -> SimpleNamespace:
         shape=effect.shape,
         factor=names.is_factor(name),
         has_unit=bool(names.unit(name)),
-        shares_unit=bool(names.unit(name))
-        and sum(names.unit(other) == names.unit(name) for other in subject.results.leading) > 1,
         single=single,
         causal=subject.spec.design == "randomized" and _is_exposure(words, name),
         clear=contrasts[0].change.excludes_zero if single else effect.p < words.alpha,

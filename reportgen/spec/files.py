@@ -74,7 +74,7 @@ _LINE = fields.whole_number(0, MAX_LINE).shape
 
 class FileSpec(Section):
     file: fields.FileName | None = None
-    """A local data file, relative to the spec: text such as CSV, Excel, Parquet, Stata, SPSS or SAS."""
+    """A local data file, relative to the spec: CSV, Excel, Stata, SPSS, SAS, or Parquet, even a folder."""
     sheet: Text | None = None
     """A workbook's sheet, by name or by number from 1. By default, the one with the spec's columns."""
     skip_rows: Annotated[range | frozenset[int], Parsed(_lines, either(_LINE, list_of(_LINE)))] = range(0)

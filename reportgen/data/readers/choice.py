@@ -10,7 +10,7 @@ from reportgen.spec.files import FileSpec
 _READERS = {
     **dict.fromkeys([".csv", ".tsv", ".txt", ".dat", ".tab", ".gz"], ("delimited", "TextFile")),
     **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], ("workbook", "Workbook")),
-    ".parquet": ("parquet", "ParquetFile"),
+    ".parquet": ("parquet", "ParquetData"),
     **dict.fromkeys([".dta", ".sav", ".zsav", ".sas7bdat", ".xpt"], ("statistical", "StatisticalFile")),
 }
 
@@ -20,10 +20,11 @@ def open_file(folder: Path, options: FileSpec, wanted: Wanted) -> DataFile:
     path = folder / name
     try:
         _refuse_other_than_data(path, name)
-        module, kind = _READERS[path.suffix.lower()]
+        suffix = ".parquet" if path.is_dir() else path.suffix
+        module, kind = _READERS[suffix.lower()]
         reader: type[DataFile] = getattr(import_module(f"{__package__}.{module}"), kind)
         if idle := sorted(options.model_fields_set & FileSpec.model_fields.keys() - {"file", *reader.KEYS}):
-            raise Mistake(f'"{idle[0]}" does not apply to a {path.suffix} file. Remove it.')
+            raise Mistake(f'"{idle[0]}" does not apply to a {suffix} file. Remove it.')
         return reader(path, options, wanted)
     except OSError as error:
         raise Mistake(f'cannot read "{name}": {error.strerror or error}.') from None
@@ -34,7 +35,13 @@ def _refuse_other_than_data(path: Path, name: str) -> None:
     if "://" in name:
         raise Mistake("the data must be a local file: nothing is downloaded. Save it beside the spec.")
     if path.is_dir():
-        raise Mistake(f'"{name}" is a folder. Name one file.')
+        from reportgen.data.readers.pieces import files_in
+
+        if not (files := files_in(path)):
+            raise Mistake(f'"{name}" is a folder with no .parquet file. Other data must be in one file.')
+        for file in files:
+            _refuse_other_than_data(file, f"{name}/{file.relative_to(path).as_posix()}")
+        return
     if not path.is_file():
         beside = sorted(file.name for file in path.parent.glob("*") if file.suffix.lower() in _READERS)
         hint = suggest(path.name, beside, "data files in that folder")

@@ -16,6 +16,7 @@ from reportgen.data.source import BadCell, Reading, Source
 from reportgen.errors import InputError, Place, Problem
 from reportgen.language.terms import EVERYTHING
 from reportgen.language.values import Column
+from reportgen.lazy import cached
 from reportgen.parallel import parallel_map
 from reportgen.spec.files import FileSpec
 from reportgen.text import as_value, folded
@@ -55,12 +56,15 @@ class DataFile(Source):
     def __init__(self, path: Path, options: FileSpec, wanted: Wanted) -> None:
         self.path, self.options, self.wanted, self.name = path, options, wanted, str(options.file)
         self.notation = Notation.given(options)
-        self.content = memoryview(pa.memory_map(os.fsencode(path)).read_buffer()).cast("B")
-        if not self.content:
+        if path.is_file() and not path.stat().st_size:
             raise self.error(None, "the file is empty. It needs a header and rows of data.")
         names = list(map(as_value, self.open()))
         self.header = list(filter(None, names))
         self.positions = {name: position for position, name in enumerate(names) if name}
+
+    @cached
+    def content(self) -> memoryview:
+        return memoryview(pa.memory_map(os.fsencode(self.path)).read_buffer()).cast("B")
 
     @abstractmethod
     def open(self) -> Sequence[str]:
@@ -73,11 +77,15 @@ class DataFile(Source):
     def attempt(self, readings: Mapping[str, Reading]) -> tuple[dict[str, Column | BadCell], int]:
         # Only a column can tell the number of rows.
         asked = {self.positions[name]: reading for name, reading in readings.items()} or {0: Reading()}
-        jobs = [
-            (cells[: how.rows], how) for cells, how in zip(self.cells(asked), asked.values(), strict=True)
-        ]
+        columns = [cells[: how.rows] for cells, how in zip(self.cells(asked), asked.values(), strict=True)]
+        return self.typed(columns, readings), len(columns[0])
+
+    def typed(
+        self, columns: Sequence[pa.ChunkedArray], readings: Mapping[str, Reading]
+    ) -> dict[str, Column | BadCell]:
+        jobs = list(zip(columns, readings.values(), strict=False))
         typed = parallel_map(lambda job: type_cells(*job, self.notation), jobs, least_share=1)
-        return dict(zip(readings, typed, strict=False)), len(jobs[0][0])
+        return dict(zip(readings, typed, strict=True))
 
     def plain(self, text: str) -> str:
         return self.notation.plain(text)

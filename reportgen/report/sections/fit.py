@@ -61,7 +61,7 @@ def _tests_table(words: Wording) -> Table | None:
         cells=numbers.count(found.cells),
         by=list(map(words.names.column, subject.spec.diagnostics.fit.by)),
         pooled=found.pooled,
-        grouped=subject.exhibits.grouped,
+        grouped=not subject.exhibits.is_merged,
         sparse=math.isnan(found.deviance.p),
         many=found.deviance.df > MOST_DEVIANCE_DF,
         rough=rough,

@@ -20,7 +20,7 @@ def methods(words: Wording, _: Gallery) -> Section:
     exact = words.say("exact.methods", tables=tables) if results.exact else ()
     paragraphs = [
         joined(_model(words), _inference(words)),
-        joined(_checks(words), exact, plans_of(words).methods()),
+        joined(_checks(words), _rounding(words), exact, plans_of(words).methods()),
     ]
     yield from methods_blocks(words, paragraphs, results.provenance)
 
@@ -83,6 +83,18 @@ def _inference(words: Wording) -> Rich:
         bounded=any(isinstance(warning, Boundary) for warning in results.warnings),
         standardized=bool(subject.exhibits.margins),
         delta=any(not math.isnan(risk.mean.lower) for risk in risks),
+    )
+
+
+def _rounding(words: Wording) -> Rich:
+    exhibits = words.subject.exhibits
+    if not exhibits.rounding:
+        return ()
+    error = exhibits.diagnostics.fit.area_error
+    return words.say(
+        "methods.rounding",
+        share=numbers.measured(math.ceil(1e5 * exhibits.rounding) / 1e3),
+        area=error and numbers.measured(math.ceil(1e5 * error) / 1e5),
     )
 
 

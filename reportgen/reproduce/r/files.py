@@ -7,7 +7,8 @@ from itertools import islice
 
 from reportgen.data.readers.delimited import TextFile
 from reportgen.data.readers.file import DataFile
-from reportgen.data.readers.parquet import ParquetFile
+from reportgen.data.readers.parquet import ParquetData
+from reportgen.data.readers.pieces import Piece
 from reportgen.data.readers.statistical import StatisticalFile
 from reportgen.data.readers.workbook import Workbook
 from reportgen.data.source import Source
@@ -44,8 +45,8 @@ def read_raw(source: Source, rows: int) -> RawTable:
             return _text(source, rows)
         case Workbook():
             return RawTable(source, _sheet(source), [])
-        case ParquetFile():
-            return RawTable(source, ["raw <- nanoparquet::read_parquet(data_file)"], source.names)
+        case ParquetData():
+            return RawTable(source, _parquet(source), source.names)
         case StatisticalFile():
             encoding = source.options.encoding if source.suffix != ".xpt" else None
             reader = f"haven::{_HAVEN[source.suffix]}"
@@ -57,6 +58,21 @@ def read_raw(source: Source, rows: int) -> RawTable:
 def _iconv_name(encoding: str) -> str:
     name = codecs.lookup(encoding).name
     return _ENCODINGS.get(name, name.upper().replace("ISO8859", "ISO-8859"))
+
+
+def _parquet(data: ParquetData) -> list[str]:
+    if not data.path.is_dir():
+        return ["raw <- nanoparquet::read_parquet(data_file)"]
+
+    def read(piece: Piece) -> str:
+        file = code.string(piece.path.relative_to(data.path.absolute()).as_posix())
+        keys = (
+            f", {code.string(key)} = {'NA' if text is None else code.string(text)}"
+            for key, text in piece.keys.items()
+        )
+        return f"  cbind(nanoparquet::read_parquet(file.path(data_file, {file})){''.join(keys)})"
+
+    return ["raw <- rbind(", ",\n".join(dict.fromkeys(map(read, data.pieces))), ")"]
 
 
 def _text(file: TextFile, rows: int) -> RawTable:
