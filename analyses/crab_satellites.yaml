@@ -1,6 +1,6 @@
 title: How many satellite males does a female horseshoe crab attract?
 introduction: >
-  The counts of Brockmann (Ethology, 1996) vary far more than Poisson counts would, so the intervals allow for that
+  The counts recorded by Brockmann (Ethology, 1996) vary far more than Poisson counts would, so the intervals allow for that
   (Agresti 2007, section 3.3).
 
 data: {file: data/crabs.csv, subjects: crabs}

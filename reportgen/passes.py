@@ -7,7 +7,7 @@ profile limits cost a few readings of the data, and no solver need know of the o
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from functools import partial
@@ -21,6 +21,7 @@ from reportgen.progress import progress
 SHARED_FROM_BLOCKS = 12
 MOST_TOGETHER = 32
 MERGED_AT_ONCE = 8
+PATIENCE_SECONDS = 0.2  # Between looks at whether the work has been stopped.
 
 Summable = TypeVar("Summable")
 
@@ -45,6 +46,8 @@ def fold(
     request, answer = _Request(summarize, blocks, merge), Future[Result]()
     if meeting := _meeting.get():
         meeting.put((request, answer))
+        for _ in stoppable(iter(answer.done, True)):
+            wait([answer], PATIENCE_SECONDS)
     else:
         _serve([(request, answer)])
     return answer.result()
@@ -94,11 +97,6 @@ def together(label: str, task: Callable[[Item], Result], items: Sequence[Item]) 
                     advance()
         finally:
             stopped.set()
-            for _, answer in waiting:
-                answer.cancel()
-            while not all(one.done() for one in started):
-                if isinstance(news := meeting.get(), tuple):
-                    news[1].cancel()
     return [one.result() for one in started]
 
 

@@ -23,7 +23,7 @@ from reportgen.engine.method import Method
 from reportgen.engine.profile import profile_limits
 from reportgen.lazy import cached
 from reportgen.parallel import Item, Result, tracked_map
-from reportgen.passes import are_many, together
+from reportgen.passes import are_many, fold, together
 
 Errors = Literal["model", "quasi", "robust", "cluster"]
 # A sandwich has no variance where clusters or residuals are too few, and rounding leaves about this share.
@@ -116,7 +116,12 @@ class Model:
     def clusters(self) -> int | None:
         if not self.sample.has(CLUSTER):
             return None
-        return int(np.count_nonzero(np.bincount(self.sample.entries.columns[CLUSTER].values.astype(np.intp))))
+        blocks = self.sample.entry_blocks
+        return len(
+            fold(
+                lambda cells: cells.columns[CLUSTER].values, blocks, lambda found: np.unique(np.hstack(found))
+            )
+        )
 
     @property
     def df(self) -> int | None:

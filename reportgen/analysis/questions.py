@@ -105,7 +105,7 @@ def answer_questions(
     watched = [own[name] for name in leading]
     refits = problems.each(
         sample.subsets,
-        lambda keep: refit_on(keep, variables, watched),
+        lambda keep: refit_on(keep(sample), variables, watched),
         document.within("sensitivity"),
     )
     problems.raise_if_any()

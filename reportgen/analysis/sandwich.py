@@ -6,12 +6,12 @@ import numpy as np
 
 from reportgen.analysis.design import Formula
 from reportgen.analysis.sets import set_scores
-from reportgen.analysis.tally import sum_by
+from reportgen.analysis.tally import merge_sums, sum_by
 from reportgen.arrays import Array
 from reportgen.data.sample import CLUSTER, Cells, Sample
 from reportgen.engine.blocks import Block, weighted_products
 from reportgen.engine.fit import Fit
-from reportgen.passes import each, total
+from reportgen.passes import fold, total
 
 Scores = Callable[[Block], Array]  # By estimate and row.
 
@@ -47,8 +47,7 @@ def score_spread(formula: Formula, fit: Fit, sample: Sample, scores: Scores) -> 
 
     if not sample.has(CLUSTER):
         return total(of_subjects, fit.rows)
-    clusters, totals = zip(*each(of_clusters, sample.entries.blocks()), strict=True)
-    return _over_clusters(*sum_by(np.concatenate(clusters), np.hstack(totals)))
+    return _over_clusters(*fold(of_clusters, sample.entry_blocks, merge_sums))
 
 
 def _over_sets(formula: Formula, fit: Fit, entries: Cells) -> Array:

@@ -10,10 +10,9 @@ from reportgen.analysis.effects import Effect
 from reportgen.analysis.estimates import Coefficient, add_tests, summarize
 from reportgen.analysis.inference import UNDEFINED, Interval
 from reportgen.analysis.variables import ModelVariables
-from reportgen.arrays import Mask
-from reportgen.data.patterns import collapse
 from reportgen.data.sample import Sample
 from reportgen.engine.design import Coding, Factor
+from reportgen.passes import total
 
 
 @dataclass(frozen=True)
@@ -29,12 +28,10 @@ class Sensitivity:
 
 
 def refit_on(
-    keep: Mask, variables: ModelVariables, effects: Sequence[Effect]
+    sample: Sample, variables: ModelVariables, effects: Sequence[Effect]
 ) -> tuple[Sensitivity, list[Interval]]:
     """Also returns each contrast of the effects. Terms, knots and increments stay the whole sample's."""
-    whole, entries = variables.model, variables.sample.entries[keep]
-    keys = [entries.columns[name] for name in whole.sample.keys]
-    sample = whole.sample.of(entries, None if whole.sample.grouped else collapse(entries, keys))
+    whole = variables.model
     codings = {name: _without_absent(name, coding, sample) for name, coding in whole.design.codings.items()}
     design = Design(sample, codings)
     model = whole.relative(design.recoded(whole.formula), design)
@@ -76,6 +73,6 @@ def read_refit(
 def _without_absent(name: str, coding: Coding, sample: Sample) -> Coding:
     if not isinstance(coding, Factor):
         return coding
-    counts = np.bincount(sample.entries.columns[name].values.astype(np.intp), minlength=len(coding.levels))
+    counts = total(lambda cells: cells.columns[name].counts(), sample.blocks)
     reference = coding.reference if counts[coding.reference] else int(np.flatnonzero(counts)[0])
     return replace(coding, reference=reference, absent=frozenset(np.flatnonzero(counts == 0).tolist()))

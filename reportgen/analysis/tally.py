@@ -90,6 +90,10 @@ def sum_by(groups: Array, values: Array) -> tuple[Array, Array]:
     return distinct, totals.reshape(len(values), len(distinct))
 
 
+def merge_sums(found: Sequence[Listed]) -> Listed:
+    return sum_by(*map(np.hstack, zip(*found, strict=True)))
+
+
 def tallies(of_block: Callable[[Item], Sequence[Listed]], blocks: Sequence[Item]) -> list[Tally]:
     """Of large data, values with many digits are rounded, so that the table does not grow with them."""
     if len(blocks) * BLOCK_ROWS <= MOST_EXACT:
@@ -125,7 +129,7 @@ def tally_variable(sample: Sample, name: str) -> Tally:
 
 def _exactly(of_block: Callable[[Item], Sequence[Listed]], blocks: Sequence[Item]) -> list[Tally]:
     def merge(found: list[Sequence[Listed]]) -> Sequence[Listed]:
-        return [sum_by(*map(np.hstack, zip(*own, strict=True))) for own in zip(*found, strict=True)]
+        return list(map(merge_sums, zip(*found, strict=True)))
 
     return [Tally(values, sums[:-1], sums[-1]) for values, sums in fold(of_block, blocks, merge)]
 

@@ -9,6 +9,7 @@ from reportgen.data.patterns import patterns
 from reportgen.data.sample import CLUSTER, FIT_CELL, Outcome, set_column
 from reportgen.data.table import Table
 from reportgen.errors import Mistake, Problems
+from reportgen.language.expressions import Expression
 from reportgen.language.values import Column
 from reportgen.spec.document import Document
 from reportgen.spec.schema import Spec
@@ -41,16 +42,20 @@ def refuse_counted_sets(strata: str, sets: Array, frequency: Array) -> None:
         )
 
 
+def in_subset(table: Table, condition: Expression) -> Mask:
+    """As in data.where, a row that a missing value leaves undecided is not kept."""
+    truth = table.evaluate(condition).truth()
+    table.refuse_undefined(condition.text, np.isinf(truth))
+    return np.asarray(truth == 1)
+
+
 def find_subsets(
     spec: Spec, document: Document, table: Table, outcome: Outcome, response: Array, problems: Problems
 ) -> dict[str, Mask]:
-    """As in data.where, a row that a missing value leaves undecided is not kept."""
     subsets = {}
     for name, subset in spec.sensitivity.items():
         with problems.at(document.place("sensitivity", name, "where")):
-            truth = table.evaluate(subset.where).truth()
-            table.refuse_undefined(subset.where.text, np.isinf(truth))
-            subsets[name] = truth == 1
+            subsets[name] = in_subset(table, subset.where)
             kept = response[:, subsets[name]]
             if not kept.size:
                 raise Mistake("no row of the sample meets this condition. It names the rows to keep.")

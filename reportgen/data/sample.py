@@ -146,7 +146,8 @@ class Sample:
     cells: int  # In all the blocks.
     totals: Array  # Of their responses.
     held: Cells | None  # The `entries`, unless the blocks are streamed.
-    subsets: Mapping[str, Mask]  # The entries that each sensitivity analysis keeps.
+    entry_blocks: Sequence[Cells]  # The same, held or not.
+    subsets: Mapping[str, Callable[["Sample"], "Sample"]]  # What each sensitivity analysis keeps of this.
     offsets: Mapping[str, str]  # By model, the column that holds its offset.
     variables: Mapping[str, Variable]
     terms: Mapping[str, Terms]  # By model.
@@ -179,7 +180,7 @@ class Sample:
         return self.blocks[0][np.zeros(1, np.intp)]
 
     def has(self, column: str) -> bool:
-        return self.held is not None and column in self.held.columns
+        return column in self.entry_blocks[0].columns
 
     def is_complete(self, name: str) -> bool:
         return all(each(lambda cells: bool(np.isfinite(cells.columns[name].values).all()), self.blocks))
@@ -209,6 +210,7 @@ class Sample:
             cells=len(cells),
             totals=totals,
             held=entries,
+            entry_blocks=entries.blocks(),
             counts=counts,
             entered=int(entries.multiplicity.sum()) if self.grouped else counts.n,
         )

@@ -86,7 +86,7 @@ class Scenario:
         return column
 
     def _typed(self, name: str, text: str) -> Column:
-        held = self.sample.entries.columns.get(name)
+        held = self.sample.first_cell.columns.get(name)
         if text.lower() in (
             _TRUTHS if held and held.kind == "logical" else LOGICAL_LEVELS if not held else ()
         ):

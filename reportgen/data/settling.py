@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
+from reportgen.arrays import Mask
 from reportgen.data.groups import find_subsets, number_groups, refuse_counted_sets
 from reportgen.data.patterns import merge_if_few, repeats_often
 from reportgen.data.recipe import Recipe
@@ -45,7 +46,8 @@ def settle(recipe: Recipe, sifted: Sifted, exact_cells: bool) -> Sample:
         cells=len(merged or cells),
         totals=sums,
         held=entries,
-        subsets=subsets,
+        entry_blocks=entries.blocks(),
+        subsets={name: partial(_keeping, keep) for name, keep in subsets.items()},
         offsets={model: offset.text for model, offset in recipe.offsets.items()},
         variables=variables,
         terms=recipe.terms,
@@ -59,6 +61,11 @@ def settle(recipe: Recipe, sifted: Sifted, exact_cells: bool) -> Sample:
         pooled=pooled_values(entered, spec.response, totals[0]),
         row_name=partial(_row_name, sifted.read.columns[spec.data.id] if spec.data.id else None),
     )
+
+
+def _keeping(keep: Mask, sample: Sample) -> Sample:
+    entries = sample.entries[keep]
+    return sample.of(entries, None if sample.grouped else merge_if_few(entries, sample.keys))
 
 
 def _row_name(ids: Column | None, row: int) -> str:

@@ -1,11 +1,11 @@
 """A sample of more rows than memory holds.
 
-Rows are sifted a batch at a time. A first pass picks witnesses: a few rows that between them show every level
-and outcome. They are settled as any sample is, which fixes the types for all the batches.
+A first pass picks witnesses: a few rows that between them show every level and outcome. They are settled as
+any sample is, which fixes the types for all the batches.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial, reduce
 from itertools import chain
 from operator import add
@@ -13,65 +13,26 @@ from operator import add
 import numpy as np
 import pyarrow as pa
 
-from reportgen.arrays import Array, Indices
-from reportgen.data.categories import counts_of
+from reportgen.arrays import Array
+from reportgen.data.batches import Batches
 from reportgen.data.columns import match_column
 from reportgen.data.patterns import merge_if_few
-from reportgen.data.readers.parquet import Excerpt, ParquetData, Spellings
+from reportgen.data.readers.parquet import Excerpt, ParquetData
 from reportgen.data.readers.pieces import Part
 from reportgen.data.reading import plan_readings
 from reportgen.data.recipe import Recipe
-from reportgen.data.sample import Cells, Outcome, Sample, join
+from reportgen.data.sample import CLUSTER, Cells, Sample, join
 from reportgen.data.settling import settle
-from reportgen.data.sifting import Flow, Sifted, sift
+from reportgen.data.sifting import sift
 from reportgen.data.source import Reading, Source
 from reportgen.data.stream import Stream
-from reportgen.data.totals import MOST_ROWS_BY_HAND
-from reportgen.language.values import Column
-from reportgen.parallel import cluster, stoppable, tracked_map
+from reportgen.parallel import cluster, tracked_map
 from reportgen.passes import fold
 from reportgen.spec.schema import Spec
 
 STREAMED_FROM_VALUES = 40_000_000
 LEAST_WIDTH = 8  # A row costs about this many values besides its own.
-MOST_WITNESSES = 2001  # Of a number, in one batch: more than a factor or a response may have levels.
 GLANCED_BLOCKS = 40
-
-
-@dataclass(frozen=True)
-class _Reader:
-    recipe: Recipe
-    source: ParquetData
-    columns: Sequence[str]
-    spellings: Spellings
-
-    def sifted(self, part: Part) -> Iterator[tuple[Excerpt, Sifted]]:
-        for batch in stoppable(self.source.batches(part, self.columns, self.spellings)):
-            yield batch, sift(self.recipe, batch, is_screened=False)
-
-    def survey(self, part: Part) -> list[tuple[Flow, pa.Table, Indices]]:
-        """For each batch: what became of its rows, and its witnesses."""
-        found = []
-        for batch, sifted in self.sifted(part):
-            chosen = batch.taking(_witnesses(self.recipe.spec, sifted, is_first=not batch.rows[0]))
-            found.append((sifted.flow, chosen.table, chosen.rows))
-        return found
-
-    def blocks(self, outcome: Outcome, like: Mapping[str, Column], part: Part) -> Iterator[Cells]:
-        spec = self.recipe.spec
-        for batch, sifted in self.sifted(part):
-            if len(sifted.table):
-                columns = {name: _typed_like(sifted.table.columns[name], one) for name, one in like.items()}
-                response = sifted.response
-                outcomes = (
-                    counts_of(spec, outcome, sifted.entered, response.values)
-                    if outcome.categories
-                    else response.values[:1]
-                )
-                copies = response.frequency if self.recipe.is_grouped else None
-                yield from Cells(
-                    columns, response.totals(outcomes), batch.rows[sifted.table.rows], copies
-                ).blocks()
 
 
 def stream_sample(recipe: Recipe, source: Source) -> Sample | None:
@@ -86,31 +47,15 @@ def stream_sample(recipe: Recipe, source: Source) -> Sample | None:
         return None
     if (spellings := source.spellings(columns)) is None:
         return None
-    reader, parts = _Reader(recipe, source, columns, spellings), source.parts
+    batches = Batches(recipe, source, columns, spellings)
 
-    surveys = tracked_map("Surveying the data", reader.survey, parts, threads=True)
+    surveys = tracked_map("Surveying the data", batches.survey, source.parts, threads=True)
     flows, tables, rows = zip(*chain.from_iterable(surveys), strict=True)
     witnesses = sift(recipe, Excerpt(source, pa.concat_tables(tables), np.concatenate(rows), spellings))
     settled = settle(recipe, replace(witnesses, flow=reduce(add, flows)), exact_cells=False)
-
-    like = {name: column[np.zeros(1, np.intp)] for name, column in settled.entries.columns.items()}
-    read = partial(reader.blocks, settled.outcome, like)
-
-    def count(part: Part) -> list[Array]:
-        return [cells.response.sum(axis=1) for cells in read(part)]
-
-    sums = tracked_map("Counting", count, parts, threads=True)
-    stream = Stream(read, list(zip(parts, map(len, sums), strict=True)))
-    totals = np.sum(list(chain.from_iterable(sums)), axis=0)
-    merged = None if recipe.is_grouped else _merged(stream, recipe.sources)
     return replace(
-        settled,
-        blocks=merged.blocks() if merged else stream,
-        cells=len(merged) if merged else settled.counts.rows_used,
-        totals=totals,
-        held=merged,
-        is_merged=merged is not None,
-        counts=settled.counts.with_totals(settled.outcome, totals),
+        _streamed(batches, None, settled),
+        subsets={name: partial(_streamed, batches, name) for name in spec.sensitivity},
         row_name=partial(_row_name, source, named and match_column(named, source.header)),
     )
 
@@ -118,31 +63,40 @@ def stream_sample(recipe: Recipe, source: Source) -> Sample | None:
 def _needs_all_rows(spec: Spec) -> bool:
     """These group, sort or draw rows from anywhere in the data."""
     is_simulated = any(plan.method == "simulation" for plan in spec.power.values())
-    groups = spec.strata or spec.inference.cluster or spec.diagnostics.fit.by
-    return bool(groups or spec.sensitivity or spec.exact or spec.diagnostics.validation or is_simulated)
+    return bool(
+        spec.strata or spec.diagnostics.fit.by or spec.exact or spec.diagnostics.validation or is_simulated
+    )
 
 
-def _witnesses(spec: Spec, sifted: Sifted, is_first: bool) -> Indices:
-    """The first row with each level and outcome; and, for screening, the top of the data."""
-    table, responses = sifted.table, {name for one in spec.response.expressions for name in one.names}
-    chosen = [np.arange(min(len(sifted.read), MOST_ROWS_BY_HAND + 1) if is_first else 0)]
-    for name, column in table.columns.items():
-        is_coded = column.kind == "logical" or spec.variable(name).is_categorical
-        if (
-            column.levels
-            or is_coded
-            or (name in responses and spec.response.kind not in ("count", "numeric"))
-        ):
-            first = np.unique(column.values, return_index=True)[1]
-            chosen.append(table.rows[first if column.levels else first[:MOST_WITNESSES]])
-    for values in sifted.response.values if len(table) else ():
-        others = sifted.response.values[-1] - values  # Of events in trials, the rest.
-        chosen.append(table.rows[[values.argmin(), values.argmax(), others.argmax()]])
-    return np.unique(np.concatenate(chosen))
+def _streamed(batches: Batches, subset: str | None, settled: Sample) -> Sample:
+    """Its cells are held in memory after all, if they are few."""
+    like = {name: column[np.zeros(1, np.intp)] for name, column in settled.entry_blocks[0].columns.items()}
+    parts, read_entries = batches.source.parts, partial(batches.blocks, settled.outcome, like, subset)
+    read = partial(
+        batches.blocks, settled.outcome, {name: like[name] for name in like if name != CLUSTER}, subset
+    )
 
+    def count(part: Part) -> list[Array]:
+        return [
+            np.array([len(cells), cells.multiplicity.sum(), *cells.response.sum(axis=1)])
+            for cells in read(part)
+        ]
 
-def _typed_like(column: Column, settled: Column) -> Column:
-    return column.relevel(settled.levels) if settled.levels else Column(column.numbers(), settled.kind)
+    sums = tracked_map("Counting", count, parts, threads=True)
+    sizes, summed = list(zip(parts, map(len, sums), strict=True)), np.sum(list(chain(*sums)), axis=0)
+    stream, (rows, copies), totals = Stream(read, sizes), map(int, summed[:2]), summed[2:]
+    merged = None if settled.grouped else _merged(stream, batches.recipe.sources)
+    return replace(
+        settled,
+        blocks=merged.blocks() if merged else stream,
+        entry_blocks=Stream(read_entries, sizes) if CLUSTER in like else stream,
+        cells=len(merged) if merged else rows,
+        totals=totals,
+        held=merged,
+        is_merged=merged is not None,
+        counts=settled.counts.with_totals(settled.outcome, totals),
+        entered=copies if settled.grouped else int(totals[-1]),
+    )
 
 
 def _merged(stream: Stream, sources: Sequence[str]) -> Cells | None:
@@ -151,9 +105,7 @@ def _merged(stream: Stream, sources: Sequence[str]) -> Cells | None:
         return merge_if_few(join(parts), sources) if len(parts) == len(found) else None
 
     # The first blocks usually show that the patterns are too many, which spares a pass.
-    return merge([merge([cells]) for cells in stream[:GLANCED_BLOCKS]]) and fold(
-        lambda cells: merge([cells]), stream, merge
-    )
+    return merge(stream[:GLANCED_BLOCKS]) and fold(lambda cells: merge([cells]), stream, merge)
 
 
 def _row_name(source: ParquetData, column: str | None, row: int) -> str:

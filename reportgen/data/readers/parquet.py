@@ -39,7 +39,7 @@ class ParquetData(DataFile):
             keys = {name: value for name, value in keys.items() if name not in own.names}
             own = pa.schema([*map(_widened, own), *(pa.field(name, pa.string()) for name in keys)])
             self.schema: pa.Schema = own if file == self.files[0] else self._unified(own, file)
-            self.pieces += pieces_of(file.absolute(), keys, sizes, self.rows)
+            self.pieces += pieces_of(file, keys, sizes, self.rows)
             self.rows += sum(sizes)
         self.names: list[str] = self.schema.names
         # pandas saves its index as a column, which is no variable.
@@ -71,11 +71,10 @@ class ParquetData(DataFile):
 
     def place(self, row: int, column: str) -> Place:
         piece = next((piece for piece in self.pieces if row < piece.start + piece.rows), None)
-        if not (piece and self.path.is_dir()):
+        if not piece:
             return super().place(row, column)
         first = next(other.start for other in self.pieces if other.path == piece.path)
-        file = self.path / piece.path.relative_to(self.path.absolute())
-        return Place(f"{file}, row {row - first + 1}", None, column)
+        return Place(f"{piece.file}, row {row - first + 1}", None, column)
 
     def digest(self) -> str:
         """Of a folder: that of its files' digests and names."""
@@ -138,7 +137,7 @@ class ParquetData(DataFile):
     def _tables(self, pieces: Sequence[Piece], names: Sequence[str]) -> Iterator[pa.Table]:
         schema = self._schema_of(names)
         for piece in pieces:
-            with _refusing_damage(self.path / piece.path.relative_to(self.path.absolute())):
+            with _refusing_damage(piece.file):
                 yield from (table.cast(schema) for table in piece.batches(names, _batch_rows(names)))
 
     def _stored(self, columns: Sequence[str]) -> list[str]:

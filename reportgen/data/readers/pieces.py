@@ -19,7 +19,8 @@ _NO_KEY = "__HIVE_DEFAULT_PARTITION__"
 class Piece:
     """Neighbouring row groups of one file."""
 
-    path: Path
+    file: Path  # As messages name it.
+    path: Path  # As any machine finds it.
     keys: Mapping[str, str | None]  # Columns that the names of its folders give, as in year=2020.
     groups: range
     start: int  # Its first row among those of all the files.
@@ -73,7 +74,7 @@ def pieces_of(
     """`sizes` are those of the file's row groups."""
     for groups in _runs(sizes):
         rows = sum(sizes[groups.start : groups.stop])
-        yield Piece(path, keys, groups, start, rows, sum(sizes))
+        yield Piece(path, path.absolute(), keys, groups, start, rows, sum(sizes))
         start += rows
 
 

@@ -65,7 +65,7 @@ def _parquet(data: ParquetData) -> list[str]:
         return ["raw <- nanoparquet::read_parquet(data_file)"]
 
     def read(piece: Piece) -> str:
-        file = code.string(piece.path.relative_to(data.path.absolute()).as_posix())
+        file = code.string(piece.file.relative_to(data.path).as_posix())
         keys = (
             f", {code.string(key)} = {'NA' if text is None else code.string(text)}"
             for key, text in piece.keys.items()

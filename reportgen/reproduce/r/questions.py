@@ -8,8 +8,8 @@ import numpy as np
 
 from reportgen.analysis.power import suits_hsieh
 from reportgen.analysis.sensitivity import refit_on
+from reportgen.analysis.tally import tally_variable
 from reportgen.analysis.variables import variables_of
-from reportgen.arrays import Mask
 from reportgen.data.columns import spelled_as_in_models
 from reportgen.data.sample import Sample, Variable
 from reportgen.data.scenario import Scenario
@@ -29,17 +29,16 @@ _FORMULAS = {
 }
 
 
-def sensitivity(final: Fitter, where: Expression, keep: Mask, target: str) -> list[str]:
+def sensitivity(final: Fitter, where: Expression, subset: Sample, target: str) -> list[str]:
     model, refit = final.model, replace(final, is_refit=True)
     predictors = model.formula.terms.predictors
     if any(map(spline_df, predictors.values())):
         raise code.Unsupported("R would move the knots")
     if not final.refits_simply:
         raise code.Unsupported("its errors or bounds need more than a refit")
-    columns = model.sample.entries[keep].columns
-    if constant := [name for name in predictors if not np.ptp(columns[name].values)]:
+    if constant := [name for name in predictors if len(tally_variable(subset, name).values) == 1]:
         raise code.Unsupported(f'"{constant[0]}" does not vary on these rows')
-    found = refit_on(keep, variables_of(model), [])[0].coefficients.values()
+    found = refit_on(subset, variables_of(model), [])[0].coefficients.values()
     if not all(math.isfinite(one.estimate) for one in found):
         raise code.Unsupported("some coefficient has no finite estimate on these rows")
     kept = condition(translate(where.tree, final.data.columns)).code

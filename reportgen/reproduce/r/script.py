@@ -180,7 +180,10 @@ def _add_questions(script: _Script, spec: Spec, final: Fitter) -> None:
     refits, predictions = [], []
     for name, subset in spec.sensitivity.items():
         with script.part(f'The sensitivity analysis "{name}"'):
-            keep, target = final.model.sample.subsets[name], code.item("sensitivity", name)
+            keep, target = (
+                final.model.sample.subsets[name](final.model.sample),
+                code.item("sensitivity", name),
+            )
             refits += questions.sensitivity(final, subset.where, keep, target)
     for name, given in spec.predictions.items():
         with script.part(f'The prediction "{name}"'):
