@@ -29,6 +29,9 @@ crosscheck: .venv/installed-dev
 	$(BIN)/python crosscheck/run.py
 
 bench: .venv/installed-bench
+	$(BIN)/python benchmarks/studies.py
+	$(BIN)/python benchmarks/shapes.py
+	$(BIN)/python benchmarks/scale.py
 	$(BIN)/python benchmarks/cold_start.py
 	$(BIN)/python benchmarks/checking.py
 	$(BIN)/python benchmarks/reading.py

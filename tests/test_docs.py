@@ -35,9 +35,9 @@ ROOT = ANALYSES.parent
 PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in (ROOT / "docs").glob("*.md"))]
 MARKDOWN = MarkdownIt().enable("table")
 
-# All that is exempt: other programs' code, a drawing, and lines that install, commit or need R.
+# All that is exempt: other programs' code, a drawing, and lines that install, commit, serve or need R.
 OTHER_LANGUAGES = {"r", "sas", "stata", "diagram"}
-OTHER_COMMANDS = ("pip ", "python3 -m venv ", "micromamba ", "make ", "git ", "Rscript ")
+OTHER_COMMANDS = ("pip ", "dask ", "python3 -m venv ", "micromamba ", "make ", "git ", "Rscript ")
 
 
 def read(page):

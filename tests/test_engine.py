@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+import statsmodels.formula.api as smf
 from conftest import codes, study
 from hypothesis import given
 from hypothesis import strategies as st
@@ -57,6 +58,18 @@ def test_large_fits_and_their_limits_match_statsmodels(frame):
     assert fit.coefficients.se.to_numpy() == approx(expected.bse)
     for limit in fit.intervals().loc["z"]:
         assert 2 * (expected.llf - peer(frame, "x", limit * frame.z.to_numpy()).llf) == approx(CHI_SQUARE)
+
+
+@pytest.mark.parametrize("terms", ["x + g + z", "0 + g", "g + x:g + twin"])
+def test_a_factor_of_many_levels_is_fitted_as_its_columns_would_be(terms):
+    """It is held as codes, and expanded only where an aliased column or a separated level calls for that."""
+    frame = simulate(70_000)
+    frame["g"] = [f"l{level:02}" for level in np.random.default_rng(0).integers(20, size=len(frame))]
+    found = reportgen.fit(frame.assign(twin=frame.g == "l03"), f"y ~ {terms}").coefficients.dropna()
+    plain = terms.replace(" + twin", "")
+    theirs = smf.logit(f"y ~ {plain}", frame.astype({"y": int})).fit(disp=False, tol=1e-12)
+    assert sorted(found["estimate"]) == approx(sorted(theirs.params), abs=1e-8)
+    assert sorted(found["se"]) == approx(sorted(theirs.bse), rel=1e-5)
 
 
 def test_the_number_of_threads_changes_no_digit(monkeypatch):

@@ -1,5 +1,6 @@
 """Parquet folders, held in memory and streamed. Sizes are shrunk, so that few rows take the large path."""
 
+import gc
 import re
 from pathlib import Path
 
@@ -18,6 +19,7 @@ import reportgen
 from reportgen.analysis import questions, tally
 from reportgen.data import batches, patterns, streaming
 from reportgen.data.readers import parquet, pieces
+from reportgen.language.values import Column
 from reportgen.passes import together, total
 
 ROWS = 3000
@@ -131,6 +133,20 @@ def test_a_stream_gives_the_results_of_memory(folder, stream, name):
     held = analyze(**STUDIES[name])
     stream()
     assert numbers(analyze(**STUDIES[name])) == near(numbers(held), rel=2e-5, abs=2e-6)
+
+
+@pytest.mark.parametrize("name", ["several models", "a filter"])
+def test_no_block_waits_for_the_garbage_collector(folder, stream, name):
+    """It counts objects and not bytes, so gigabytes of blocks could pile up between its visits."""
+    stream()
+    gc.collect()
+    gc.disable()
+    try:
+        analyze(**STUDIES[name])
+        held = sum(len(one.values) for one in gc.get_objects() if isinstance(one, Column))
+    finally:
+        gc.enable()
+    assert held < 20 * ROWS
 
 
 def test_a_stream_names_rows_by_their_ids(folder, stream):

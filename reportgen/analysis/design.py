@@ -1,6 +1,7 @@
 """A study's design columns, each made once for all the models that hold it."""
 
 import math
+from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from weakref import WeakValueDictionary
@@ -11,6 +12,7 @@ from reportgen.analysis.tally import Tally, tally_variable
 from reportgen.arrays import Array, Mask
 from reportgen.data.sample import Cells, Sample, set_column
 from reportgen.engine.blocks import Block, Rows
+from reportgen.engine.coded import CODED_FROM_COLUMNS, CodedBlock, LevelCodes
 from reportgen.engine.design import (
     MAX_IN_ALL_EQUATIONS,
     Coding,
@@ -152,15 +154,16 @@ class Design:
         return formula
 
     def rows(self, formula: Formula) -> Rows:
-        if self.sample.is_streamed:
-            return view(formula.block, self.sample.blocks)
-        made = [self._column(column) for column in formula.regressors]
-        rows = view(
-            lambda cells, *columns: formula.with_matrix(cells, stack(columns, len(cells))),
-            self.sample.blocks,
-            *made,
-        )
-        return self.stored(rows, formula)
+        coded, columns = _with_codes(formula) if self.is_large(formula) else (None, formula.regressors)
+
+        def block(cells: Cells, *made: Array | Mask) -> Block:
+            matrix = stack(made, len(cells)) if made else design_matrix(columns, cells)
+            if coded:
+                return CodedBlock(matrix, cells.response, formula.offsets(cells), coded=coded)
+            return formula.with_matrix(cells, matrix)
+
+        kept = [] if self.sample.is_streamed else map(self._column, columns)
+        return self.stored(view(block, self.sample.blocks, *kept), formula)
 
     def stored(self, rows: Rows, formula: Formula) -> Rows:
         """Unless they are large: those are gathered anew in each pass, and so never held twice."""
@@ -178,6 +181,23 @@ class Design:
         if (made := self._made.get(column.parts)) is None:
             made = self._made[column.parts] = _ByBlock(_values(column, cells) for cells in self.sample.blocks)
         return made
+
+
+def _with_codes(formula: Formula) -> tuple[range | None, Sequence[DesignColumn]]:
+    """The columns as a CodedBlock has them, if some factor's are many."""
+    columns = formula.regressors
+    levels = [column for column in columns if [type(part) for _, part in column.parts] == [int]]
+    term, count = next(iter(Counter(column.term for column in levels).most_common(1)), ("", 0))
+    if count < CODED_FROM_COLUMNS or formula.family.categories or formula.strata:
+        return None, columns
+    own = [column for column in levels if column.term == term]
+    coded = range(columns.index(own[0]), columns.index(own[-1]) + 1)
+    (name,), parts = (
+        dict(own[0].parts),
+        [part for one in own for _, part in one.parts if isinstance(part, int)],
+    )
+    codes = DesignColumn(term, term, frozenset([(name, LevelCodes(tuple(parts)))]))
+    return coded, [*columns[: coded.start], *columns[coded.stop :], codes]
 
 
 def factors(sample: Sample) -> dict[str, Coding]:

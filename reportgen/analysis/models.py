@@ -144,12 +144,12 @@ class Model:
         if not self.fit.is_regular(combination[None]):
             return math.nan
         working = self.fit.working(combination)
-        variance = float(working @ self.covariance @ working)
-        return (
-            math.sqrt(variance)
-            if variance >= VANISHED * self.variance * (working @ self.fit.covariance @ working)
-            else math.nan
+        used = np.flatnonzero(working)  # Usually one of many.
+        variance, usual = (
+            float(working[used] @ one[used][:, used] @ working[used])
+            for one in (self.covariance, self.fit.covariance)
         )
+        return math.sqrt(variance) if variance >= VANISHED * self.variance * usual else math.nan
 
     def around(self, estimate: float, gradient: Array) -> Interval:
         """A Wald interval for a function of the coefficients, by the delta method."""

@@ -143,23 +143,23 @@ class ModelVariables:
 
         With `follow`, a variable that is read on its own but made from these (old, from age) changes too.
         """
-        columns, offset = dict(cells.columns), self.model.formula.offset
-        for name, value in setting.items():
-            columns[name] = replace(columns[name], values=np.full(len(cells), value))
+        names = filter(None, [*self.inputs, self.model.formula.offset])
+        return replace(cells, columns={name: self._current(name, cells, setting, follow) for name in names})
 
-        def current(name: str) -> Column:
-            variable = self.sample.variables[name]
-            made = variable.definition
-            tied = follow or name == offset or name not in self.inputs.get(name, (name,))
-            if name in setting or not (made and tied and columns.keys() >= set(made.names)):
-                return columns[name]
-            given = {used: current(used) for used in made.names}
-            if all(column is cells.columns[used] for used, column in given.items()):
-                return columns[name]
-            column = made.evaluate(lambda used: given[used.text])
-            return column.relevel(variable.levels) if variable.levels else Column(column.numbers())
-
-        return replace(cells, columns={name: current(name) for name in filter(None, [*self.inputs, offset])})
+    def _current(self, name: str, cells: Cells, setting: Mapping[str, float | Array], follow: bool) -> Column:
+        """Not a closure: one that calls itself would keep its block alive until the next garbage collection."""
+        variable, own = self.sample.variables[name], cells.columns[name]
+        if name in setting:
+            return replace(own, values=np.full(len(cells), setting[name]))
+        made = variable.definition
+        tied = follow or name == self.model.formula.offset or name not in self.inputs.get(name, (name,))
+        if not (made and tied and cells.columns.keys() >= set(made.names)):
+            return own
+        given = {used: self._current(used, cells, setting, follow) for used in made.names}
+        if all(column is cells.columns[used] for used, column in given.items()):
+            return own
+        column = made.evaluate(lambda used: given[used.text])
+        return column.relevel(variable.levels) if variable.levels else Column(column.numbers())
 
     def contrast(
         self,

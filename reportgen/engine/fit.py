@@ -159,7 +159,8 @@ class Fit:
 
     def working(self, combination: Array) -> Array:
         """A combination of coefficients (or one in each row) as a combination of working coordinates."""
-        return combination @ self.finite.basis.matrix
+        basis = self.finite.basis
+        return combination @ basis.matrix if basis.rotated else combination[..., ~basis.aliased]
 
     def is_finite(self, combination: Array) -> bool:
         if self.separation is None:
