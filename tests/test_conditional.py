@@ -68,6 +68,7 @@ def test_separation_verdicts_equal_a_linear_program_on_all_pairs(rows):
     frame = pd.DataFrame(rows, columns=["set", "u", "v", "y"])
     pairs = np.array([np.subtract(a, b)[1:3] for a in rows for b in rows if a[0] == b[0] and a[3] > b[3]])
     assume(len(pairs) and np.linalg.matrix_rank(pairs) == 2)
+    assume(not frame.sum().equals(2 * frame.iloc[-1]))  # That is refused, as a row of totals.
     fit = reportgen.fit(frame, "y ~ u + v", strata="set")
     for estimate, unit, ends in zip(
         fit.coefficients.estimate, np.eye(2), fit.intervals().to_numpy(), strict=True
@@ -177,7 +178,7 @@ def test_sets_and_variables_without_information_are_reported(read):
     assert {"code": "uninformative_sets", "model": "main", "sets": 4, "subjects": 12} in results["warnings"]
     assert "aliased" in codes(results)
     text = read(analysed)
-    assert "Another 4 sets, with 12 of the 248 women, had only one outcome" in text
+    assert "Another 4 sets, with 12 of the 248 women, carry no information" in text
     assert "The model leaves out age, which the sets" in text
 
 

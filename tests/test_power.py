@@ -134,8 +134,7 @@ def test_a_planning_study_needs_no_data_and_is_checked(command):
     assert command("run", "plan.yaml", plan_yaml=spec % 0.3).exit_code == 0
     page = Path("outputs/plan/summary.html").read_text(encoding="utf-8")
     assert (
-        "<b>389 mice in each of two groups</b> (778 in all, assumed independent) would have <b>90% power</b>"
-        in page
+        "<b>389 mice in each of two independent groups</b> (778 in all) would have <b>90% power</b>" in page
     )
     assert json.loads(Path("outputs/plan/results.json").read_text())["power"]["pilot"]["total"] == 778
     assert command("check", "plan.yaml").exit_code == 0

@@ -163,7 +163,7 @@ def test_only_the_predictors_that_separate_together_are_named():
 def test_the_line_that_the_report_offers_gives_finite_estimates(read):
     frame = pd.DataFrame({"x": range(12), "z": [0, 1, 2] * 4, "y": [0] * 6 + [1] * 6})
     text = read(study(frame, "1", models={"my: model": "x + pmin(z, 1)"}), "report")
-    line = text.partition("with this one: ")[2].partition("}")[0] + "}"
+    line = text.partition("have this line: ")[2].partition("}")[0] + "}"
     models = study(frame, "1", models=yaml.safe_load(line)).results["models"]
     assert all(isinstance(one["estimate"], float) for one in models["my: model"]["coefficients"].values())
 
@@ -194,5 +194,5 @@ def test_the_line_that_the_report_offers_keeps_a_selection(read):
         study(frame, {"terms": "x + z", "select": "backward", "keep": "x"}, final={"lowest": "aic"}), "report"
     )
     line = "main: {terms: x + z, select: backward, by: p, keep: [x], method: firth}"
-    assert f"this one: {line}. Also set final: main." in text
+    assert f"this line: {line}. Also set final: main." in text
     assert study(frame, "1", models=yaml.safe_load(line)).results["models"]["main"]["selection"]

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import statsmodels.formula.api as smf
 from conftest import near
@@ -121,6 +123,12 @@ STUDIES = {
     "clusters of few patterns": {"terms": "g", "inference": {"errors": {"cluster": "n"}}},
     "a subset that lacks a level": {"sensitivity": {"low": {"where": "x < 0.5"}}},
     "trials": {"response": {"events": "count", "trials": "n"}, "data": {"frequency": "grade"}},
+    "a small table": {
+        "response": {"ordinal": ["count", "n", "grade"]},
+        "terms": "z",
+        "data": {"where": "x > 2.4"},
+    },
+    "separation by two numbers": {"response": {"event": "x + z > 2"}, "inference": {"intervals": "wald"}},
     "ordinal": {"response": {"ordinal": "grade"}},
     "nominal": {"response": {"nominal": "code"}, "terms": "z + g"},
     "a rate": {"response": {"count": "count"}, "terms": {"terms": "x + g", "offset": "log(z)"}},
@@ -163,6 +171,37 @@ def test_a_bad_value_is_placed_in_its_own_file(tmp_path, monkeypatch, stream, st
         stream()
     with pytest.raises(reportgen.InputError, match=r"people/part-10\.parquet, row 11.*undefined"):
         analyze("log(z)")
+
+
+@pytest.mark.parametrize("kind", [pa.binary(), pa.string_view()])
+def test_text_of_any_kind_is_typed_as_a_whole(tmp_path, monkeypatch, stream, kind):
+    monkeypatch.chdir(tmp_path)
+    table = pa.Table.from_pandas(PEOPLE[["x", "y"]])
+    pq.write_table(table.append_column("code", pa.array(list(PEOPLE.code), kind)), "all.parquet", 100)
+    stream()
+    assert_is_logit(analyze("x + code", {"file": "all.parquet"}), PEOPLE, "x + code")
+
+
+def test_a_row_of_totals_is_refused_at_any_size(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    frame = PEOPLE[["x", "count", "n"]]
+    save(pd.concat([frame, frame.sum().to_frame().T]), "people")
+    monkeypatch.setattr(streaming, "STREAMED_FROM_VALUES", 0)
+    monkeypatch.setattr(batches, "MOST_ROWS_BY_HAND", 50)
+    with pytest.raises(reportgen.InputError, match="the sum of those above"):
+        analyze("x", response={"events": "count", "trials": "n"})
+
+
+def test_a_linked_folder_is_not_passed_over(folder):
+    save(PEOPLE, "more")
+    Path("people/more").symlink_to(Path("more").absolute())
+    with pytest.raises(reportgen.InputError, match="links to a folder"):
+        analyze()
+
+
+def test_a_spec_is_drafted_for_a_folder(command):
+    save(PEOPLE[["x", "g", "y"]], "people")
+    assert command("validate", "study.yaml", study_yaml=command("init", "people").stdout).exit_code == 0
 
 
 def test_a_stream_counts_all_its_rows_in_a_refusal(folder, stream):

@@ -14,6 +14,7 @@ from reportgen.analysis.goodness import Group, HosmerLemeshow, is_far_off
 from reportgen.analysis.inference import chi_square_test
 from reportgen.analysis.tally import Tally, tallies, tally, tally_linear
 from reportgen.arrays import Array
+from reportgen.data.sample import join
 from reportgen.engine.blocks import Block, Rows
 from reportgen.engine.categorical import Categorical
 from reportgen.engine.fit import Fit
@@ -109,10 +110,11 @@ def list_cells(cells: FitCells) -> tuple[ListedCell, ...]:
     family, sample = cells.model.formula.family, cells.model.sample
     if len(cells) > min(MOST_CELLS_LISTED, sample.counts.n / 2):
         return ()
+    known = sample.entries if cells.merged else join(list(sample.blocks))
     names = dict.fromkeys(name for used in sample.predictors.values() for name in used.names)
 
     def of_block(own: CellBlock) -> list[ListedCell]:
-        entries = sample.entries[np.searchsorted(sample.entries.rows, own.rows)]
+        entries = known[np.searchsorted(known.rows, own.rows)]
         observed = own.block.response * own.copies
         expected = family.expected(own.linear, observed)
         return [

@@ -82,9 +82,9 @@ def find_causes(model: Model) -> Causes:
 
 
 def _cells_of(model: Model, terms: Sequence[Term]) -> Cells:
-    """Of a stream, one stands for all that agree in these terms and in the outcomes that they rule out."""
-    if not model.sample.is_streamed:
-        return join(model.sample.blocks)
+    """Of a large stream, one stands for all that agree in these terms and in the outcomes ruled out."""
+    if not (model.sample.is_streamed and model.design.is_large(model.formula)):
+        return join(list(model.sample.blocks))
     names = dict.fromkeys(name for term in terms for name in term)
 
     def merged(cells: Cells) -> Cells:
@@ -136,7 +136,7 @@ def _fewest(model: Model, terms: Sequence[Term], wanted: Mask) -> tuple[str, ...
     """The terms' predictors, less each without which the wanted rows are still separated."""
     fit, formula = model.fit, model.formula
     needed = list(dict.fromkeys(name for term in terms for name in term))
-    if len(needed) > MOST_TRIED or model.design.is_large(formula) or model.sample.is_streamed:
+    if len(needed) > MOST_TRIED or model.design.is_large(formula):
         return tuple(needed)
     for name in needed[::-1]:
         rest = set(needed) - {name}

@@ -11,10 +11,10 @@ from reportgen.data.sample import Sample
 from reportgen.engine.blocks import Block, Rows
 from reportgen.lazy import cached
 from reportgen.parallel import Item
-from reportgen.passes import each, fold
+from reportgen.passes import fold
 
 MOST_EXACT = 2**20  # Cells.
-FEW_VALUES = 2000  # Distinct ones in a block. No factor has more levels.
+FEW_VALUES = 2000  # No factor has more levels.
 ROUNDING = 2**-12
 
 Listed = tuple[Array, Array]  # Values, and the response at each.
@@ -98,12 +98,17 @@ def tallies(of_block: Callable[[Item], Sequence[Listed]], blocks: Sequence[Item]
     """Of large data, values with many digits are rounded, so that the table does not grow with them."""
     if len(blocks) * BLOCK_ROWS <= MOST_EXACT:
         return _exactly(of_block, blocks)
-    seen = np.array(each(lambda block: [_glance(values) for values, _ in of_block(block)], blocks))
-    if seen[:, 0, 0].sum() <= MOST_EXACT:
-        return _exactly(of_block, blocks)
+    seen = fold(
+        lambda block: [(len(values), _thinned([values])) for values, _ in of_block(block)],
+        blocks,
+        lambda found: [
+            (sum(size for size, _ in own), _thinned([values for _, values in own]))
+            for own in zip(*found, strict=True)
+        ],
+    )
     spans = [
-        (own[:, 2].min(), own[:, 3].max()) if own[:, 1].max() > FEW_VALUES else None
-        for own in seen.swapaxes(0, 1)
+        (values[0], values[-1]) if size > MOST_EXACT and len(values) > FEW_VALUES else None
+        for size, values in seen
     ]
 
     def rounded(block: Item) -> list[Listed]:
@@ -134,10 +139,11 @@ def _exactly(of_block: Callable[[Item], Sequence[Listed]], blocks: Sequence[Item
     return [Tally(values, sums[:-1], sums[-1]) for values, sums in fold(of_block, blocks, merge)]
 
 
-def _glance(values: Array) -> tuple[float, ...]:
-    """How many values there are, how many different finite ones, and the least and greatest of those."""
+def _thinned(found: Sequence[Array]) -> Array:
+    """The distinct finite values or, of many, enough to show that they are many, with the two ends."""
+    values = np.hstack(found)
     distinct = np.unique(values[np.isfinite(values)])
-    return len(values), len(distinct), distinct.min(initial=np.inf), distinct.max(initial=-np.inf)
+    return np.append(distinct[:-1][:FEW_VALUES], distinct[-1:])
 
 
 def _rounded(values: Array, least: float, greatest: float) -> Array:

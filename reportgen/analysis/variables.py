@@ -147,7 +147,7 @@ class ModelVariables:
         return replace(cells, columns={name: self._current(name, cells, setting, follow) for name in names})
 
     def _current(self, name: str, cells: Cells, setting: Mapping[str, float | Array], follow: bool) -> Column:
-        """Not a closure: one that calls itself would keep its block alive until the next garbage collection."""
+        """A closure that called itself would keep its block alive until the next garbage collection."""
         variable, own = self.sample.variables[name], cells.columns[name]
         if name in setting:
             return replace(own, values=np.full(len(cells), setting[name]))

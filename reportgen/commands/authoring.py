@@ -14,7 +14,7 @@ from reportgen.text import printable
 
 
 def init(
-    data: Annotated[Path, typer.Argument(metavar="DATA", exists=True, dir_okay=False, help="A data file.")],
+    data: Annotated[Path, typer.Argument(metavar="DATA", exists=True, help="A data file.")],
     response: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="The column to model. [default: a guess]")
     ] = None,

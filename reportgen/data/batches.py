@@ -20,7 +20,7 @@ from reportgen.errors import located
 from reportgen.language.values import Column, as_number, spell
 from reportgen.parallel import stoppable
 
-TOP_ROWS = 10
+RUN_ROWS, GOLDEN_RATIO = 10, (1 + 5**0.5) / 2
 MOST_WITNESSES = 2001  # Of a number, in one batch: more than a factor or a response may have levels.
 
 
@@ -31,17 +31,20 @@ class Batches:
     columns: Sequence[str]
     spellings: Spellings
 
-    def survey(self, part: Part) -> list[tuple[Flow, pa.Table, Indices]]:
-        """For each batch: what became of its rows, and its witnesses."""
+    def survey(self, part: Part) -> list[tuple[Flow, pa.Table, Indices, dict[str, float]]]:
+        """For each batch: what became of its rows, its witnesses, and the sums of its numbers."""
         found, seen = [], set[tuple[str | None, str, str]]()
-        # Screening looks at the top of the data, and at the shares of a column's values.
-        stride = self.source.rows // (MOST_ROWS_BY_HAND + 1) or 1
+        share = 2 * MOST_ROWS_BY_HAND / self.source.rows
         for batch, sifted in self._sifted(part):
-            chosen = [np.flatnonzero((batch.rows < TOP_ROWS) | (batch.rows % stride == 0))]
+            # Screening looks at both ends, and at how often values recur: so runs of rows, with no period.
+            is_drawn = batch.rows // RUN_ROWS * GOLDEN_RATIO % 1 < share
+            chosen = [np.flatnonzero(is_drawn | (batch.rows == self.source.rows - 1))]
             for subset in (None, *self.recipe.spec.sensitivity):
                 chosen += self._witnesses(sifted, subset, seen)
             taken = batch.taking(np.unique(np.concatenate(chosen)))
-            found.append((sifted.flow, taken.table, taken.rows))
+            numbers = {name: one for name, one in sifted.read.columns.items() if one.kind == "number"}
+            sums = {name: float(np.nansum(one.numbers())) for name, one in numbers.items()}
+            found.append((sifted.flow, taken.table, taken.rows, sums))
         return found
 
     def blocks(

@@ -4,7 +4,8 @@ A first pass picks witnesses: a few rows that between them show every level and 
 any sample is, which fixes the types for all the batches.
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import chain
@@ -26,6 +27,7 @@ from reportgen.data.settling import settle
 from reportgen.data.sifting import sift
 from reportgen.data.source import Reading, Source
 from reportgen.data.stream import Stream
+from reportgen.data.table import Table
 from reportgen.parallel import cluster, tracked_map
 from reportgen.passes import fold
 from reportgen.spec.schema import Spec
@@ -45,13 +47,18 @@ def stream_sample(recipe: Recipe, source: Source) -> Sample | None:
     is_large = source.rows * (len(columns) + LEAST_WIDTH) > STREAMED_FROM_VALUES
     if not (source.rows and columns and (is_large or cluster.get())) or _needs_all_rows(spec):
         return None
-    if (spellings := source.spellings(columns)) is None:
+    is_plain_id = not named or (
+        named not in spec.data.derive and match_column(named, source.header) not in columns
+    )
+    if not is_plain_id or (spellings := source.spellings(columns)) is None:
         return None
     batches = Batches(recipe, source, columns, spellings)
 
     surveys = tracked_map("Surveying the data", batches.survey, source.parts, threads=True)
-    flows, tables, rows = zip(*chain.from_iterable(surveys), strict=True)
+    flows, tables, rows, sums = zip(*chain.from_iterable(surveys), strict=True)
     witnesses = sift(recipe, Excerpt(source, pa.concat_tables(tables), np.concatenate(rows), spellings))
+    if _may_end_in_totals(witnesses.read, sums):
+        return None
     settled = settle(recipe, replace(witnesses, flow=reduce(add, flows)), exact_cells=False)
     return replace(
         _streamed(batches, None, settled),
@@ -65,6 +72,19 @@ def _needs_all_rows(spec: Spec) -> bool:
     is_simulated = any(plan.method == "simulation" for plan in spec.power.values())
     return bool(
         spec.strata or spec.diagnostics.fit.by or spec.exact or spec.diagnostics.validation or is_simulated
+    )
+
+
+def _may_end_in_totals(read: Table, sums: Sequence[Mapping[str, float]]) -> bool:
+    """Whether the last row adds up the others in some column. Only all the columns can settle that."""
+    last = {
+        name: float(read.columns[name][-1:].numbers()[0])
+        for name in sums[-1]
+        if read.columns[name].kind == "number"
+    }
+    return any(
+        value > 1 and math.isclose(2 * value, sum(own.get(name, 0) for own in sums))
+        for name, value in last.items()
     )
 
 

@@ -11,7 +11,7 @@ from reportgen.engine.blocks import combine
 from reportgen.engine.failures import ConvergenceError, InfeasibleError
 from reportgen.engine.fit import Fit, pose
 from reportgen.engine.objective import Likelihood
-from reportgen.engine.restriction import borrow, restricted_rows, stays_separated
+from reportgen.engine.restriction import SLIGHT_MOVE, borrow, restricted_rows, stays_separated
 from reportgen.engine.separation import find_separation
 from reportgen.engine.solver import NEGLIGIBLE_GAIN, SLIGHT_GAIN, Optimum, highest, maximize
 from reportgen.lazy import view
@@ -100,10 +100,18 @@ def _limit(path: _Path, supremum: float, target: float, side: int, guess: float 
     inside, outside = -math.inf if guess is None else 0.0, math.inf
     distance = 0.0 if guess is None else min(guess, stride)
     reached, coefficients, _ = last_inside = 0.0, path.origin, tangent
-    tolerance = FIRST_ROOT_TOLERANCE if distance == guess and path.borrowed is not None else ROOT_TOLERANCE
+    # In large data the limit is so near that the likelihood is all but a parabola, and passes are dear.
+    is_near = (
+        path.borrowed is not None
+        and distance == guess
+        and path.likelihood.reach @ np.abs(distance * tangent) < SLIGHT_MOVE
+    )
+    tolerance, least_gain = (
+        (FIRST_ROOT_TOLERANCE, SLIGHT_GAIN) if is_near else (ROOT_TOLERANCE, NEGLIGIBLE_GAIN)
+    )
     for _ in range(200):
         root, proposal = math.inf, math.nan
-        if optimum := _on_ridge(path, coefficients + (distance - reached) * tangent):
+        if optimum := _on_ridge(path, coefficients + (distance - reached) * tangent, least_gain):
             if abs(distance - reached) > 1e-6 * abs(distance):
                 tangent = (optimum.coefficients - coefficients) / (distance - reached)
             reached, coefficients = distance, optimum.coefficients
@@ -139,7 +147,7 @@ def _limit(path: _Path, supremum: float, target: float, side: int, guess: float 
     raise ConvergenceError
 
 
-def _on_ridge(path: _Path, start: Array) -> Optimum | None:
+def _on_ridge(path: _Path, start: Array, least_gain: float) -> Optimum | None:
     """None beyond the bounds of the link, or if a rugged path was left too far to climb back."""
     try:
         return maximize(
@@ -149,7 +157,7 @@ def _on_ridge(path: _Path, start: Array) -> Optimum | None:
             borrowed=path.borrowed,
             exact_covariance=False,
             tolerance=INNER_TOLERANCE,
-            least_gain=NEGLIGIBLE_GAIN if path.borrowed is None else SLIGHT_GAIN,
+            least_gain=least_gain,
         )
     except InfeasibleError:
         return None

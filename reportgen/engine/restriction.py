@@ -15,7 +15,7 @@ from reportgen.engine.solver import Optimum, highest, maximize
 from reportgen.lazy import view
 from reportgen.passes import each
 
-SLIGHT_MOVE = 0.3
+SLIGHT_MOVE = 0.3  # Of any linear predictor.
 
 
 @dataclass(frozen=True)

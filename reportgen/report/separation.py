@@ -68,6 +68,7 @@ def remedy(words: Wording, name: str, brief: bool = False) -> Rich:
         rival=next(iter(rivals), None),
         others=len(models) > 1,
         brief=brief,
+        model=quoted(name),
         final=f"final: {_scalar(words.subject.results.final)}"
         if isinstance(words.subject.spec.final, Lowest)
         else None,

@@ -37,6 +37,10 @@ def _refuse_other_than_data(path: Path, name: str) -> None:
     if path.is_dir():
         from reportgen.data.readers.pieces import files_in
 
+        if link := next((one for one in path.rglob("*") if one.is_symlink() and one.is_dir()), None):
+            raise Mistake(
+                f'"{link.name}" in "{name}" links to a folder, which is not followed. Link its files.'
+            )
         if not (files := files_in(path)):
             raise Mistake(f'"{name}" is a folder with no .parquet file. Other data must be in one file.')
         for file in files:

@@ -20,6 +20,7 @@ from reportgen.parallel import far_map, parallel_map
 
 BATCH_VALUES = 2**21
 MOST_SPELLINGS = 20_000  # Each batch types them all again.
+_OTHER_TEXT = pa.string_view(), pa.binary(), pa.large_binary(), pa.binary_view()
 
 Spellings = Mapping[str, pa.Array]  # The distinct values of each column of text.
 
@@ -210,8 +211,8 @@ def _is_text(kind: pa.DataType) -> bool:
 
 
 def _widened(field: pa.Field) -> pa.Field:
-    """One file's codes for a factor may be too narrow for the levels of all."""
-    kind = field.type
+    """One file's codes for a factor may be too narrow for all the levels; and text has many kinds."""
+    kind = pa.large_string() if field.type in _OTHER_TEXT else field.type
     is_factor = pa.types.is_dictionary(kind)
     return pa.field(
         field.name, pa.dictionary(pa.int32(), kind.value_type, kind.ordered) if is_factor else kind
