@@ -14,7 +14,7 @@ from operator import add
 import numpy as np
 import pyarrow as pa
 
-from reportgen.arrays import Array
+from reportgen.arrays import Array, limit_heaps
 from reportgen.data.batches import Batches
 from reportgen.data.columns import match_column
 from reportgen.data.patterns import merge_if_few
@@ -28,7 +28,7 @@ from reportgen.data.sifting import sift
 from reportgen.data.source import Reading, Source
 from reportgen.data.stream import Stream
 from reportgen.data.table import Table
-from reportgen.parallel import cluster, tracked_map
+from reportgen.parallel import MOST_AT_ONCE, cluster, core_count, tracked_map
 from reportgen.passes import fold
 from reportgen.spec.schema import Spec
 
@@ -52,6 +52,7 @@ def stream_sample(recipe: Recipe, source: Source) -> Sample | None:
     )
     if not is_plain_id or (spellings := source.spellings(columns)) is None:
         return None
+    limit_heaps(min(core_count(), MOST_AT_ONCE))
     batches = Batches(recipe, source, columns, spellings)
 
     surveys = tracked_map("Surveying the data", batches.survey, source.parts, threads=True)

@@ -115,6 +115,9 @@ class ParquetData(DataFile):
         return merged(list(far_map(of_part, self.parts))) if names else {}
 
     def batches(self, part: Part, columns: Sequence[str], spellings: Spellings) -> Iterator["Excerpt"]:
+        # Arrow's allocator and the system's keep what each thread has freed, and many threads come and go.
+        for pool in (pa.default_memory_pool(), pa.system_memory_pool()):
+            pool.release_unused()
         names, start, held = self._stored(columns), part[0].start, list[pa.Table]()
         for table in self._tables(part, names):
             held.append(table)
