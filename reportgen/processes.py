@@ -1,4 +1,4 @@
-"""Whole studies in several processes. Small ones spend their time in Python, which threads cannot share."""
+"""Work in other processes. Small studies spend their time in Python, which threads cannot share."""
 
 import gc
 import multiprocessing
@@ -7,8 +7,10 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from contextlib import suppress
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from importlib import import_module
 from typing import TypeVar
 
 from reportgen import progress
@@ -16,17 +18,42 @@ from reportgen import progress
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+assistant: ContextVar[Executor | None] = ContextVar("assistant", default=None)
+
 
 def process_map(function: Callable[[Item], Result], items: Sequence[Item], jobs: int) -> Iterator[Result]:
     """Results in the items' order, which end early if a worker dies. `function` may be stopped at any
     moment, so it must write no file."""
+    with suppress(BrokenExecutor), _pool(jobs) as pool:
+        waiting = deque(pool.submit(function, item) for item in items)
+        while waiting:
+            yield waiting.popleft().result()
+
+
+@contextmanager
+def assisted(*modules: str) -> Iterator[None]:
+    """Meanwhile there is an `assistant`, which starts by importing these."""
+    with _pool(1) as pool:
+        pool.submit(_import, modules)
+        token = assistant.set(pool)
+        try:
+            yield
+        finally:
+            assistant.reset(token)
+
+
+def _import(modules: Sequence[str]) -> None:
+    for module in modules:
+        import_module(module)
+
+
+@contextmanager
+def _pool(size: int) -> Iterator[Executor]:
     # Forking is unsafe once numerical libraries have started their threads.
     context = multiprocessing.get_context("spawn")
-    with suppress(BrokenExecutor), ProcessPoolExecutor(jobs, context, _start, gc.get_threshold()) as pool:
+    with ProcessPoolExecutor(size, context, _start, gc.get_threshold()) as pool:
         try:
-            waiting = deque(pool.submit(function, item) for item in items)
-            while waiting:
-                yield waiting.popleft().result()
+            yield pool
         finally:
             for worker in context.active_children():
                 worker.kill()

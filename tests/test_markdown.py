@@ -55,7 +55,7 @@ def characters(tokens):
 
 def parsed(text):
     columns = [TableColumn(text, "text"), TableColumn(text, "number")]
-    figure = Figure("<svg/>", text, text_of(text))
+    figure = Figure(lambda: "<svg/>", text, text_of(text))
     blocks = (
         Heading(text),
         Paragraph(text),

@@ -3,7 +3,7 @@
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -13,8 +13,11 @@ import typer
 from reportgen.batch import attempt, attempt_each, is_folder
 from reportgen.commands import OK, Jobs, Out, Scheduler, Specs, examples, report_failure, working_on
 from reportgen.errors import Failure, suggest
+from reportgen.parallel import core_count
+from reportgen.processes import assisted
 from reportgen.text import printable
 
+DRAWING_MODULES = ("matplotlib.figure", "matplotlib.backends.backend_svg", "reportgen.report.drawing")
 EXAMPLES = examples(
     "reportgen run study.yaml",
     "reportgen run study.yaml --formats docx,csv,png  # for a manuscript",
@@ -39,13 +42,25 @@ def run(
 
     Each gets results.json, a one-page summary and a full report. A folder of specs also gets index.html.
     """
+    chosen = None if formats is None else [name.strip().lower() for name in formats.split(",")]
+    is_alone = len(specs) == 1 and not is_folder(specs[0])
+    has_figures = chosen is None or not {"json", "csv"}.issuperset(chosen)
+    # A small study is bound by imports, and matplotlib's can be paid for on another core.
+    is_cold = "reportgen.pipeline" not in sys.modules
+    is_helped = is_alone and has_figures and is_cold and (jobs or core_count()) > 1
+    with assisted(*DRAWING_MODULES) if is_helped else nullcontext():
+        raise typer.Exit(_run(specs, out, chosen, jobs, scheduler))
+
+
+def _run(
+    specs: list[Path], out: Path, chosen: list[str] | None, jobs: int | None, scheduler: str | None
+) -> int:
     from reportgen import tasks
     from reportgen.commands.telling import tell
     from reportgen.index import entry_for, update_index
     from reportgen.pipeline import FORMATS
     from reportgen.report.files import replace_files
 
-    chosen = None if formats is None else [name.strip().lower() for name in formats.split(",")]
     if unknown := [name for name in chosen or () if name not in FORMATS]:
         hint = suggest(unknown[0], FORMATS, "formats")
         raise typer.BadParameter(f'no format "{unknown[0]}". {hint}', param_hint="--formats")
@@ -71,7 +86,7 @@ def run(
         status = max(status, report_failure(index))
     elif index:
         typer.echo(printable(f"wrote {index}"))
-    raise typer.Exit(status)
+    return status
 
 
 @contextmanager

@@ -1,4 +1,9 @@
-"""The frame, axes and legend of a figure. Margins are fixed, since automatic layout is slow."""
+"""The frame, axes and legend of a figure. Margins are fixed, since automatic layout is slow.
+
+matplotlib is imported late: a run that has an assistant to draw for it never needs it.
+"""
+
+from __future__ import annotations
 
 import io
 import locale
@@ -9,21 +14,19 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import cycle
-from typing import Any, Literal
-
-import matplotlib
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.backends.backend_svg import FigureCanvasSVG
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from typing import TYPE_CHECKING, Any, Literal
 
 from reportgen.report import numbers
 from reportgen.report.templating import theme
 from reportgen.text import shortened
 
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
+
 WIDTH, HEIGHT = 3.35, 2.2  # Inches: half the width of a page's text.
 TEXT_POINTS, MEASURING_FONT = 8.5, "DejaVu Serif"
+RULE_POINTS, TICK_POINTS, TICK_LABEL_POINTS = 0.6, 2.5, 6
 LABEL_CHARACTERS, CHARACTER_WIDTH = 52, 0.06
 LEGEND_CHARACTERS, LEGEND_WIDTH = 22, 54
 TALLEST_LEGEND = 0.35  # A taller one makes the figure taller.
@@ -39,6 +42,10 @@ def svg(
     top: float = 0.04,
     height: float = HEIGHT,
 ) -> str:
+    import matplotlib
+    from matplotlib.backends.backend_svg import FigureCanvasSVG
+    from matplotlib.figure import Figure
+
     ink, rule = theme()["ink"], theme()["rule"]
     style: dict[Any, object] = {
         # Text stays text, set by whatever shows the page. matplotlib measures it in a font of its own,
@@ -51,10 +58,9 @@ def svg(
         "text.parse_math": False,
         "axes.spines.top": False,
         "axes.spines.right": False,
-        **dict.fromkeys(["axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor"], ink),
-        **dict.fromkeys(["axes.edgecolor", "xtick.color", "ytick.color"], rule),
-        **dict.fromkeys(["axes.linewidth", "xtick.major.width", "ytick.major.width"], 0.6),
-        **dict.fromkeys(["xtick.major.size", "ytick.major.size"], 2.5),
+        "axes.edgecolor": rule,
+        "axes.linewidth": RULE_POINTS,
+        "axes.titley": 1,  # Or it would look for a place.
     }
     lines = textwrap.wrap(x_label, LABEL_CHARACTERS, max_lines=2, placeholder="…")
     height += max(top - TALLEST_LEGEND, 0)
@@ -67,13 +73,14 @@ def svg(
         axes = figure.add_axes(
             (left / WIDTH, bottom / height, 1 - (left + 0.12) / WIDTH, 1 - (top + bottom) / height)
         )
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_visible(False)
         draw(axes)
         # Long numbers need a wider margin than percentages.
-        longest = max((len(label.get_text()) for label in axes.get_yticklabels()), default=0)
+        longest = max((len(label.get_text()) for label in axes.texts if label.get_label() == "y"), default=0)
         if (extra := CHARACTER_WIDTH * (longest - 5) / WIDTH) > 0 and is_default:
             x, y, across, up = axes.get_position().bounds
             axes.set_position((x + extra, y, across - extra, up))
-        # Placed by hand: an axis would lay out all its tick labels again to find the spot.
         middle = axes.get_position().get_points().mean(axis=0)
         for index, line in enumerate(reversed(lines)):
             across = min(
@@ -105,6 +112,8 @@ def _plain_locale() -> Iterator[None]:
 
 def _defaults() -> dict[Any, object]:
     """Undoes the user's own matplotlib settings, which must not change a report."""
+    import matplotlib
+
     defaults = dict.items(matplotlib.rcParamsDefault)
     return {key: value for key, value in defaults if key != "backend" and matplotlib.rcParams[key] != value}
 
@@ -130,17 +139,41 @@ def percent_ticks(top: float) -> tuple[list[float], list[str]]:
     return ticks, [f"{100 * tick:.4g}%" for tick in ticks]
 
 
+def set_ticks(axes: Axes, which: str, ticks: Sequence[float], labels: Sequence[str]) -> None:
+    """As one line and some text. An axis's own ticks would take as long as all the rest of a figure."""
+    from matplotlib import lines, markers, transforms
+
+    is_x = which == "x"
+    if ticks:
+        (axes.xaxis if is_x else axes.yaxis).set_view_interval(min(ticks), max(ticks))
+    on_edge = axes.get_xaxis_transform() if is_x else axes.get_yaxis_transform()
+    edge = [0.0] * len(ticks)
+    marker: Any = markers.TICKDOWN if is_x else markers.TICKLEFT
+    x, y = (ticks, edge) if is_x else (edge, ticks)
+    style: dict[str, Any] = {"markersize": TICK_POINTS, "markeredgewidth": RULE_POINTS, "clip_on": False}
+    axes.add_artist(lines.Line2D(x, y, ls="", marker=marker, c=theme()["rule"], transform=on_edge, **style))
+    shift = (0, -TICK_LABEL_POINTS) if is_x else (-TICK_LABEL_POINTS, 0)
+    beside = transforms.offset_copy(on_edge, axes.figure.figure, *shift, units="points")
+    align: dict[str, Any] = (
+        {"ha": "center", "va": "top"} if is_x else {"ha": "right", "va": "center_baseline"}
+    )
+    for text in zip(x, y, labels, strict=True):
+        axes.text(*text, label=which, color=theme()["ink"], transform=beside, **align)
+
+
 def number_ticks(axes: Axes, which: str, whole: bool = False) -> None:
-    for axis in (axes.xaxis if name == "x" else axes.yaxis for name in which):
-        low, high = axes.get_xlim() if axis is axes.xaxis else axes.get_ylim()
-        for most in (8, 5, 3) if axis is axes.xaxis else (6,):
+    from matplotlib.ticker import MaxNLocator
+
+    for name in which:
+        low, high = axes.get_xlim() if name == "x" else axes.get_ylim()
+        for most in (8, 5, 3) if name == "x" else (6,):
             locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole)
             ticks = [float(tick) for tick in locator.tick_values(low, high) if low <= tick <= high]
             step = ticks[1] - ticks[0] if len(ticks) > 1 else 1.0
             labels = [numbers.tick(tick, step) for tick in ticks]
             if sum(map(len, labels)) < 36:
                 break
-        axis.set_ticks(ticks, labels)
+        set_ticks(axes, name, ticks, labels)
 
 
 def styles() -> Iterator[tuple[str, Any, str]]:
@@ -173,16 +206,13 @@ def mean_axis(
     axes: Axes, which: Literal["x", "y"], values: Sequence[float], percent: bool, margin: float
 ) -> float:
     """For probabilities, from zero to a round top, which is returned; for other means, around the values."""
-    axis, known = (
-        axes.xaxis if which == "x" else axes.yaxis,
-        [value for value in values if math.isfinite(value)],
-    )
+    known = [value for value in values if math.isfinite(value)]
     top = top_share([0, *known])
     low, high = (min([0, *known]), max([top, *known])) if percent else (min(known), max(known))
     extra = margin * (high - low or abs(high) or 1)
     axes.set(**{f"{which}lim": (low - extra, high + extra)})
     if percent:
-        axis.set_ticks(*percent_ticks(top))
+        set_ticks(axes, which, *percent_ticks(top))
     else:
         number_ticks(axes, which)
     return top

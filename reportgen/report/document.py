@@ -1,6 +1,7 @@
 """A document, in the few kinds of block that every output format can print."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Literal
 
 
@@ -11,6 +12,7 @@ class Span:
 
 
 Rich = tuple[Span, ...]
+Drawing = Callable[[], str]  # Gives SVG.
 
 
 def plain(text: str, *styles: str) -> Rich:
@@ -98,11 +100,15 @@ class Table:
 
 @dataclass(frozen=True)
 class Figure:
-    svg: str
+    drawing: Drawing
     caption: Rich
     alternative: str
     name: str = ""
     label: str = ""
+
+    @property
+    def svg(self) -> str:
+        return self.drawing()
 
 
 @dataclass(frozen=True)
@@ -124,3 +130,13 @@ class Document:
     footer: Rich
     authors: str = ""
     contents: str = ""  # The heading of a table of contents, if it has one.
+
+
+def as_data(part: object) -> object:
+    """A document in dicts and tuples, with its figures drawn."""
+    if isinstance(part, tuple):
+        return tuple(map(as_data, part))
+    if not is_dataclass(part):
+        return part
+    data = {one.name: as_data(getattr(part, one.name)) for one in fields(part) if one.name != "drawing"}
+    return data | {"svg": part.svg} if isinstance(part, Figure) else data

@@ -1,11 +1,10 @@
 """Summaries to SVG."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Mapping, Sequence
-
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.patches import Rectangle
+from typing import TYPE_CHECKING
 
 from reportgen.analysis.calibration import CalibrationGroup
 from reportgen.analysis.curves import Curve
@@ -22,20 +21,27 @@ from reportgen.report.canvas import (
     mean_axis,
     number_ticks,
     percent_ticks,
+    set_ticks,
     styles,
     svg,
     top_share,
 )
+from reportgen.report.easel import deferred
 from reportgen.report.forest import scale_for
 from reportgen.report.measures import RATIO
 from reportgen.report.templating import theme
 from reportgen.text import shortened
+
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
 
 _GAP = 2 * "\N{NO-BREAK SPACE}"
 LEVEL_CHARACTERS = 22
 LOW = 1.6  # Inches: the height of a figure of a few bars.
 
 
+@deferred
 def mean_curve(curve: Curve, label: str, y_label: str, percent: bool) -> str:
     def draw(axes: Axes) -> None:
         _band_and_line(axes, curve)
@@ -50,6 +56,7 @@ def mean_curve(curve: Curve, label: str, y_label: str, percent: bool) -> str:
     return svg(draw, label, y_label)
 
 
+@deferred
 def category_curves(curves: Sequence[tuple[str, Curve]], label: str, y_label: str) -> str:
     def draw(axes: Axes) -> None:
         keys = []
@@ -71,6 +78,7 @@ def category_curves(curves: Sequence[tuple[str, Curve]], label: str, y_label: st
     return svg(draw, label, y_label, top=legend_height([name for name, _ in curves]))
 
 
+@deferred
 def group_curves(
     curves: Sequence[tuple[str, Mapping[float, float]]], label: str, y_label: str, percent: bool
 ) -> str:
@@ -85,13 +93,14 @@ def group_curves(
                 marker=marker,
                 linewidth=1.4,
             )
+        legend(axes, list(axes.lines), [name for name, _ in curves])
         mean_axis(axes, "y", [mean for _, curve in curves for mean in curve.values()], percent, 0.04)
         number_ticks(axes, "x")
-        legend(axes, axes.lines, [name for name, _ in curves])
 
     return svg(draw, label, y_label, top=legend_height([name for name, _ in curves]))
 
 
+@deferred
 def mean_by_level(curve: Curve, labels: Sequence[str], label: str, percent: bool) -> str:
     def draw(axes: Axes) -> None:
         levels, means = zip(*curve.observed, strict=True)
@@ -105,12 +114,13 @@ def mean_by_level(curve: Curve, labels: Sequence[str], label: str, percent: bool
     return _by_level(draw, labels, label)
 
 
+@deferred
 def categories_by_level(curves: Sequence[tuple[str, Curve]], labels: Sequence[str], label: str) -> str:
     """The fitted probabilities, above thin bars of the observed shares."""
     names, levels = [name for name, _ in curves], [level for level, _ in curves[0][1].observed]
     observed = [[share for _, share in curve.observed] for _, curve in curves]
     if not curves[0][1].fitted:
-        return stacked_shares(observed, names, labels, label)
+        return _shares(observed, names, labels, label)
 
     def draw(axes: Axes) -> None:
         _stack(axes, observed, 0.33, 0.14)
@@ -121,11 +131,17 @@ def categories_by_level(curves: Sequence[tuple[str, Curve]], labels: Sequence[st
     return _by_level(draw, labels, label, legend_height(names))
 
 
+@deferred
 def stacked_shares(
     shares: Sequence[Sequence[float]], names: Sequence[str], labels: Sequence[str], label: str
 ) -> str:
     """A bar for each label, with a part for each name. With no names, the one part has no legend."""
+    return _shares(shares, names, labels, label)
 
+
+def _shares(
+    shares: Sequence[Sequence[float]], names: Sequence[str], labels: Sequence[str], label: str
+) -> str:
     def draw(axes: Axes) -> None:
         parts = _stack(axes, shares, 0, 0.6)
         mean_axis(axes, "x", [1] if names else shares[0], True, 0.01)
@@ -135,24 +151,22 @@ def stacked_shares(
     return _by_level(draw, labels, label, legend_height(names) if names else 0.04, compact=True)
 
 
+@deferred
 def box_plots(boxes: Sequence[tuple[Spread, float, float]], labels: Sequence[str], label: str) -> str:
     """Each with its least and greatest value."""
 
     def draw(axes: Axes) -> None:
         accent = theme()["accent"]
         for place, (one, least, greatest) in enumerate(boxes):
-            width = one.upper_quartile - one.lower_quartile
             axes.plot([least, greatest], [place] * 2, "-|", color=accent, linewidth=0.8, zorder=1)
-            axes.add_patch(
-                Rectangle(
-                    (one.lower_quartile, place - 0.25),
-                    width,
-                    0.5,
-                    facecolor=theme()["band"],
-                    edgecolor=accent,
-                    linewidth=0.8,
-                    zorder=2,
-                )
+            axes.fill(
+                [one.lower_quartile] * 2 + [one.upper_quartile] * 2,
+                [place - 0.25, place + 0.25, place + 0.25, place - 0.25],
+                facecolor=theme()["band"],
+                edgecolor=accent,
+                linewidth=0.8,
+                joinstyle="miter",
+                zorder=2,
             )
             axes.plot(
                 [one.median] * 2,
@@ -166,6 +180,7 @@ def box_plots(boxes: Sequence[tuple[Spread, float, float]], labels: Sequence[str
     return _by_level(draw, labels, label, compact=True)
 
 
+@deferred
 def ratios_by_cut(ratios: Sequence[Interval], common: float, labels: Sequence[str], label: str) -> str:
     def draw(axes: Axes) -> None:
         known = {cut: ratio for cut, ratio in enumerate(ratios) if math.isfinite(ratio.lower)}
@@ -173,12 +188,13 @@ def ratios_by_cut(ratios: Sequence[Interval], common: float, labels: Sequence[st
         axes.axvline(0, color=theme()["rule"], linewidth=0.6)
         axes.axvline(common, color=theme()["ink"], linewidth=0.9, linestyle="--")
         _intervals(axes, known)
-        axes.set_xticks(*zip(*scale.ticks(), strict=True))
+        set_ticks(axes, "x", *zip(*scale.ticks(), strict=True))
         axes.set_xlim(scale.low, scale.high)
 
     return _by_level(draw, labels, label)
 
 
+@deferred
 def binned_together(
     splits: Sequence[tuple[str, Sequence[BinnedResidual]]], x_label: str, y_label: str
 ) -> str:
@@ -196,6 +212,7 @@ def binned_together(
     return svg(draw, x_label, y_label, top=legend_height([name for name, _ in splits]))
 
 
+@deferred
 def normal_quantiles(points: Sequence[tuple[float, float]], x_label: str, y_label: str) -> str:
     def draw(axes: Axes) -> None:
         ends = [points[0][0], points[-1][0]]
@@ -206,18 +223,20 @@ def normal_quantiles(points: Sequence[tuple[float, float]], x_label: str, y_labe
     return svg(draw, x_label, y_label)
 
 
+@deferred
 def odds_ratio_curve(curve: Curve, label: str, y_label: str) -> str:
     def draw(axes: Axes) -> None:
         axes.axhline(0, color=theme()["rule"], linewidth=0.6)
         _band_and_line(axes, curve)
         scale = scale_for(list(curve.fitted.values()), RATIO)
-        axes.set_yticks(*zip(*scale.ticks(), strict=True))
+        set_ticks(axes, "y", *zip(*scale.ticks(), strict=True))
         axes.set_ylim(scale.low, scale.high)
         number_ticks(axes, "x", whole=min(curve.fitted) % 1 == max(curve.fitted) % 1 == 0)
 
     return svg(draw, label, y_label)
 
 
+@deferred
 def binned_residuals(x: Sequence[float], groups: Sequence[BinnedResidual], x_label: str, y_label: str) -> str:
     def draw(axes: Axes) -> None:
         margins = [group.margin for group in groups]
@@ -229,6 +248,7 @@ def binned_residuals(x: Sequence[float], groups: Sequence[BinnedResidual], x_lab
     return svg(draw, x_label, y_label)
 
 
+@deferred
 def scatter(
     x: Sequence[float], y: Sequence[float], x_label: str, y_label: str, names: Mapping[int, str], banded: bool
 ) -> str:
@@ -258,6 +278,7 @@ def scatter(
     return svg(draw, x_label, y_label)
 
 
+@deferred
 def calibration(groups: Sequence[CalibrationGroup], x_label: str, y_label: str) -> str:
     def draw(axes: Axes) -> None:
         x = [group.fitted for group in groups]
@@ -271,22 +292,24 @@ def calibration(groups: Sequence[CalibrationGroup], x_label: str, y_label: str) 
             linewidth=1,
         )
         dots(axes, x, [group.observed for group in groups])
-        axes.set_xticks(*percent_ticks(top))
-        axes.set_yticks(*percent_ticks(top))
+        set_ticks(axes, "x", *percent_ticks(top))
+        set_ticks(axes, "y", *percent_ticks(top))
 
     return svg(draw, x_label, y_label)
 
 
+@deferred
 def roc_curve(points: Sequence[tuple[float, float]], x_label: str, y_label: str) -> str:
     def draw(axes: Axes) -> None:
         axes.plot([0, 1], [0, 1], color=theme()["rule"], linewidth=0.6)
         axes.plot(*zip(*points, strict=True), color=theme()["accent"], linewidth=1.4)
-        axes.set_xticks(*percent_ticks(1))
-        axes.set_yticks(*percent_ticks(1))
+        set_ticks(axes, "x", *percent_ticks(1))
+        set_ticks(axes, "y", *percent_ticks(1))
 
     return svg(draw, x_label, y_label)
 
 
+@deferred
 def power_curve(points: Sequence[PowerPoint], plan: Power, x_label: str, y_label: str) -> str:
     def draw(axes: Axes) -> None:
         n, power = [point.n for point in points], [point.power for point in points]
@@ -297,7 +320,7 @@ def power_curve(points: Sequence[PowerPoint], plan: Power, x_label: str, y_label
             axes.vlines(n, low, high, theme()["accent"], linewidth=1)
         dots(axes, [plan.n], [plan.power], size=6)
         axes.set(xlim=(0, 1.03 * max(n)), ylim=(0, 1.04))
-        axes.set_yticks(*percent_ticks(1))
+        set_ticks(axes, "y", *percent_ticks(1))
         number_ticks(axes, "x")
 
     return svg(draw, x_label, y_label)
@@ -326,7 +349,7 @@ def _intervals(axes: Axes, by_row: Mapping[int, Interval]) -> None:
 
 def _stack(axes: Axes, shares: Sequence[Sequence[float]], shift: float, height: float) -> list[Artist]:
     """Returns one bar of each part, for a legend."""
-    starts, parts = [0.0] * len(shares[0]), list[Artist]()
+    starts, parts = [0.0] * len(shares[0]), list["Artist"]()
     places = [index + shift for index in range(len(starts))]
     for widths, (colour, _, _) in zip(shares, styles(), strict=False):
         parts.append(
@@ -345,7 +368,7 @@ def _by_level(
     def with_rows(axes: Axes) -> None:
         draw(axes)
         axes.set_ylim(len(labels) - 0.3, -0.6)
-        axes.set_yticks(range(len(labels)), labels)
+        set_ticks(axes, "y", range(len(labels)), labels)
 
     return svg(
         with_rows,

@@ -10,7 +10,7 @@ from reportgen.analysis.curves import MOST_CATEGORIES, Curve
 from reportgen.analysis.goodness import BinnedResidual
 from reportgen.analysis.inference import Interval
 from reportgen.report import drawing, numbers
-from reportgen.report.document import Figure, text_of
+from reportgen.report.document import Drawing, Figure, text_of
 from reportgen.report.observed import observed_figures
 from reportgen.report.ratios import contrast_label
 from reportgen.report.wording import Wording
@@ -67,14 +67,14 @@ class Gallery:
 
         def figure(outcome: str | None, by_level: Mapping[float, Mapping[float, float]]) -> Figure:
             lines = [(names.value(group, level), curve) for level, curve in by_level.items()]
-            svg = drawing.group_curves(
+            drawn = drawing.group_curves(
                 lines,
                 names.axis(curves.variable),
                 self._word("probability"),
                 bool(words.measure.words["percent"]),
             )
             return self._figure(
-                svg,
+                drawn,
                 "by_group",
                 variable=names.variable(curves.variable),
                 label=names.variable(group),
@@ -100,17 +100,19 @@ class Gallery:
                 (re.sub("[“”]", "", self.words.text("figures.split", index=index)), groups)
                 for index, groups in splits.items()
             ]
-            svg = drawing.binned_together(named, self._word("fitted_probability"), self._word("axis_margins"))
-            return self._figure(svg, "binned_together")
+            drawn = drawing.binned_together(
+                named, self._word("fitted_probability"), self._word("axis_margins")
+            )
+            return self._figure(drawn, "binned_together")
         return self.binned[0] if splits else self.residuals
 
     @cached_property
     def binned(self) -> list[Figure]:
         def figure(index: int, groups: Sequence[BinnedResidual]) -> Figure:
             x, label = self._against_fitted([group.fitted for group in groups])
-            svg = drawing.binned_residuals(x, groups, label, self._word("mean_residual"))
+            drawn = drawing.binned_residuals(x, groups, label, self._word("mean_residual"))
             return self._figure(
-                svg, "binned", groups=len(groups), split=self.words.text("figures.split", index=index)
+                drawn, "binned", groups=len(groups), split=self.words.text("figures.split", index=index)
             )
 
         return [figure(*split) for split in self._splits.items()]
@@ -135,12 +137,15 @@ class Gallery:
                 position = gaps.index(max(gaps))
                 labels = [words.text("figures.split", index=cut) for cut in range(len(each[name][position]))]
                 common = effect.contrasts[position].change.estimate
-                svg = drawing.ratios_by_cut(
+                drawn = drawing.ratios_by_cut(
                     each[name][position], common, labels, words.measure.words["heading"]
                 )
                 label = text_of(contrast_label(words, effect, position))
                 figures.append(
-                    (max(gaps), self._figure(svg, "separate_logits", f"separate logits {name}", label=label))
+                    (
+                        max(gaps),
+                        self._figure(drawn, "separate_logits", f"separate logits {name}", label=label),
+                    )
                 )
         return [figure for _, figure in sorted(figures, key=lambda pair: -pair[0])]
 
@@ -182,25 +187,25 @@ class Gallery:
     def _quantiles(self) -> list[Figure]:
         if not (points := self.subject.exhibits.diagnostics.fit.quantiles):
             return []
-        svg = drawing.normal_quantiles(points, self._word("normal_quantile"), self._word("axis_residual"))
-        return [self._figure(svg, "quantiles")]
+        drawn = drawing.normal_quantiles(points, self._word("normal_quantile"), self._word("axis_residual"))
+        return [self._figure(drawn, "quantiles")]
 
     @cached_property
     def calibration(self) -> Figure | None:
         found = self.subject.diagnostics.calibration
         if not found or len(found.groups) < FEWEST_BINS:
             return None
-        svg = drawing.calibration(
+        drawn = drawing.calibration(
             found.groups, self._word("fitted_probability"), self._word("observed_share")
         )
-        return self._figure(svg, "calibration", groups=len(found.groups))
+        return self._figure(drawn, "calibration", groups=len(found.groups))
 
     @cached_property
     def roc(self) -> Figure | None:
         if not (points := self.subject.exhibits.diagnostics.fit.roc):
             return None
-        svg = drawing.roc_curve(points, self._word("false_positive"), self._word("true_positive"))
-        return self._figure(svg, "roc")
+        drawn = drawing.roc_curve(points, self._word("false_positive"), self._word("true_positive"))
+        return self._figure(drawn, "roc")
 
     def _odds_curve(self, outcome: str | None, curve: Curve) -> Figure:
         words, name = self.words, curve.variable
@@ -229,21 +234,21 @@ class Gallery:
             else [(names.category(index), one) for index, one in enumerate(curves.values())]
         )
         if effect.shape != "levels":
-            svg = (
+            drawn = (
                 drawing.category_curves(several, axis, self._word("probability"))
                 if several
                 else drawing.mean_curve(curve, axis, self._word("probability"), percent)
             )
             return self._figure(
-                svg, "curve", f"curve {name}", groups=len(curve.observed) if curve.grouped else 0, **facts
+                drawn, "curve", f"curve {name}", groups=len(curve.observed) if curve.grouped else 0, **facts
             )
         labels, axis = [names.value(name, level) for level, _ in curve.observed], self._word("probability")
-        svg = (
+        drawn = (
             drawing.categories_by_level(several, labels, axis)
             if several
             else drawing.mean_by_level(curve, labels, axis, percent)
         )
-        return self._figure(svg, "levels", f"curve {name}", label=names.variable(name), **facts)
+        return self._figure(drawn, "levels", f"curve {name}", label=names.variable(name), **facts)
 
     def _cells(self, measure: str, by_row: bool) -> Figure:
         """One measure of each cell, with the most extreme one named."""
@@ -286,9 +291,9 @@ class Gallery:
         rank = {value: position for position, value in enumerate(sorted(set(fitted)), start=1)}
         return [rank[value] for value in fitted], self._word("fitted_rank")
 
-    def _figure(self, svg: str, sentence: str, name: str = "", **facts: object) -> Figure:
+    def _figure(self, drawn: Drawing, sentence: str, name: str = "", **facts: object) -> Figure:
         caption = self.words.say(f"figures.{sentence}", **facts)
-        return Figure(svg, caption, text_of(caption), name or sentence)
+        return Figure(drawn, caption, text_of(caption), name or sentence)
 
     def _word(self, key: str) -> str:
         return text_of(self.words.word(key))

@@ -6,7 +6,7 @@ from reportgen.analysis.curves import MOST_CATEGORIES
 from reportgen.analysis.description import Characteristic, Described, Spread
 from reportgen.report import drawing
 from reportgen.report.characteristics import outcome_labels
-from reportgen.report.document import Figure, text_of
+from reportgen.report.document import Drawing, Figure, text_of
 from reportgen.report.wording import Wording
 
 
@@ -14,15 +14,17 @@ def observed_figures(words: Wording) -> dict[str, Figure]:
     found, figures = words.subject.results.characteristics, {}
     for name, shown in words.subject.exhibits.described.items():
         if shown.observed and (drawn := _drawing(words, name, found[name], shown)):
-            kind, svg = drawn
+            kind, figure = drawn
             label = words.names.variable(name)
             grouped = any(curve.grouped for curve in shown.observed.values())
             caption = words.say(f"sample.{kind}", label=label, grouped=grouped)
-            figures[name] = Figure(svg, caption, text_of(caption), f"observed {name}")
+            figures[name] = Figure(figure, caption, text_of(caption), f"observed {name}")
     return figures
 
 
-def _drawing(words: Wording, name: str, found: Characteristic, shown: Described) -> tuple[str, str] | None:
+def _drawing(
+    words: Wording, name: str, found: Characteristic, shown: Described
+) -> tuple[str, Drawing] | None:
     """With the name of its caption."""
     names, outcomes, curve = words.names, outcome_labels(words), next(iter(shown.observed.values()))
     spreads = {key: one for key, one in found.by_outcome.items() if isinstance(one, Spread)}

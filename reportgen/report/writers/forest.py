@@ -57,7 +57,7 @@ def forest_figure(table: Table) -> Figure | None:
     svg = _svg(sum(grid.widths), bottoms[-1] + 1, plots, texts=texts, rules=rules, size=grid.size)
     kind = next(column.heading for column in table.columns if column.axis)
     described = ": ".join(filter(None, map(text_of, (kind, table.caption))))
-    return Figure(svg, (), described, name=table.name and f"forest-{table.name}")
+    return Figure(lambda: svg, (), described, name=table.name and f"forest-{table.name}")
 
 
 def _lines(box: Box, left: float, top: float, size: float) -> list[_Text]:

@@ -1,9 +1,8 @@
 """A document as one HTML file that fetches nothing."""
 
 from base64 import b64encode
-from dataclasses import asdict
 
-from reportgen.report.document import Document
+from reportgen.report.document import Document, as_data
 from reportgen.report.ownership import SIGNATURE
 from reportgen.report.templating import environment, theme
 
@@ -11,7 +10,7 @@ from reportgen.report.templating import environment, theme
 def to_html(document: Document, paper: str) -> str:
     template = environment().get_template("html/page.html.j2")
     return template.render(
-        document=asdict(document), theme=dict(theme()), paper=paper, signature=SIGNATURE, embed=_data_url
+        document=as_data(document), theme=dict(theme()), paper=paper, signature=SIGNATURE, embed=_data_url
     )
 
 

@@ -2,10 +2,9 @@
 
 import json
 import tempfile
-from dataclasses import asdict
 from pathlib import Path
 
-from reportgen.report.document import Document
+from reportgen.report.document import Document, as_data
 from reportgen.report.fonts import Fonts
 from reportgen.report.ownership import SIGNATURE
 from reportgen.report.templating import environment, theme, values_in
@@ -18,7 +17,7 @@ def to_pdf(document: Document, paper: str, fonts: Fonts) -> tuple[bytes, int]:
     """The file, and its number of pages."""
     template = environment().get_template("typst/page.typ.j2")
     source = template.render(theme=theme(), paper=PAPERS[paper], signature=SIGNATURE)
-    data, lacking = fonts.boxed(json.dumps(asdict(paged(document)), ensure_ascii=False))
+    data, lacking = fonts.boxed(json.dumps(as_data(paged(document)), ensure_ascii=False))
     words = values_in("text/words.yaml")
     inputs = {
         "document": data,
