@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 from conftest import ANALYSES
 
@@ -251,3 +252,13 @@ def test_a_comparison_by_aic_under_quasi_likelihood_is_said_to_be_left_out(expor
         data=CRABS["data"], response={"count": "satellites"}, models={"a": "width", "b": "weight"}
     )
     assert 'The comparison "a vs b": it is by AIC' in header(script)
+
+
+def test_an_empty_first_file_does_not_shift_the_columns_of_a_folder(export, tmp_path):
+    rows = pd.DataFrame(ROWS, columns=["y", "é", "g"])
+    (tmp_path / "parts").mkdir()
+    rows[["é", "g", "y"]][:0].to_parquet(tmp_path / "parts" / "0.parquet")
+    rows.to_parquet(tmp_path / "parts" / "1.parquet")
+    script = export(data="parts", response="y", models={"main": "é"})
+    assert "raw <- raw[c(2, 3, 1)]" in script
+    assert "as.numeric(raw[[1]])" in script

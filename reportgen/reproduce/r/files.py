@@ -8,7 +8,7 @@ from itertools import islice
 from reportgen.data.readers.delimited import TextFile
 from reportgen.data.readers.file import DataFile
 from reportgen.data.readers.parquet import ParquetData
-from reportgen.data.readers.pieces import Piece
+from reportgen.data.readers.pieces import Piece, open_parquet
 from reportgen.data.readers.statistical import StatisticalFile
 from reportgen.data.readers.workbook import Workbook
 from reportgen.data.source import Source
@@ -72,7 +72,13 @@ def _parquet(data: ParquetData) -> list[str]:
         )
         return f"  cbind(nanoparquet::read_parquet(file.path(data_file, {file})){''.join(keys)})"
 
-    return ["raw <- rbind(", ",\n".join(dict.fromkeys(map(read, data.pieces))), ")"]
+    steps = ["raw <- rbind(", ",\n".join(dict.fromkeys(map(read, data.pieces))), ")"]
+    # R orders the columns as the first file with rows does, and reportgen as the first of all.
+    with open_parquet(data.pieces[0].path) as first:
+        names = [*first.schema_arrow.names, *data.pieces[0].keys]
+    if names != data.names:
+        steps.append(f"raw <- raw[{code.positions(list(map(names.index, data.names)))}]")
+    return steps
 
 
 def _text(file: TextFile, rows: int) -> RawTable:
