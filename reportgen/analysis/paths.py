@@ -11,8 +11,8 @@ from reportgen.analysis.goodness import Verdict
 from reportgen.analysis.results import Json, PlanResults, Results, to_json
 from reportgen.errors import Mistake, suggest
 from reportgen.language.expressions import Expression
-from reportgen.language.syntax import Name, quote_name
 from reportgen.language.terms import Terms, term_name
+from reportgen.language.tree import Name, quote_name
 from reportgen.language.values import Column, constant
 from reportgen.spec.fields import Lowest
 from reportgen.spec.schema import Planning, Spec

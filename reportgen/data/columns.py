@@ -5,8 +5,8 @@ from typing import TypeVar
 
 from reportgen.data.source import Source
 from reportgen.errors import Mistake, Problems, suggest
-from reportgen.language.syntax import quote_name
 from reportgen.language.terms import EVERYTHING, expand_terms
+from reportgen.language.tree import quote_name
 from reportgen.spec.fields import Mention
 from reportgen.spec.schema import Spec
 from reportgen.spec.validation import Draft

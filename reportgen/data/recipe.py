@@ -8,8 +8,8 @@ from reportgen.data.source import Source
 from reportgen.data.variables import Predictor
 from reportgen.errors import Mistake, Problems
 from reportgen.language.expressions import Expression, name_alone
-from reportgen.language.syntax import Call
 from reportgen.language.terms import Terms, expand_terms, parse_terms
+from reportgen.language.tree import Call
 from reportgen.spec.document import Document
 from reportgen.spec.schema import Spec
 from reportgen.text import folded

@@ -10,7 +10,7 @@ from reportgen.data.sample import Outcome
 from reportgen.data.table import Table
 from reportgen.errors import Mistake, Problems, listing, located
 from reportgen.language.expressions import Expression
-from reportgen.language.syntax import Chain, Name
+from reportgen.language.tree import Chain, Name
 from reportgen.language.values import Column, spell
 from reportgen.spec.document import Document
 from reportgen.spec.response import ResponseSpec

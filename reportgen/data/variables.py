@@ -12,7 +12,7 @@ from reportgen.data.screening import refuse_stray_text
 from reportgen.data.table import Table
 from reportgen.errors import Mistake, Place, Problems, listing, suggest
 from reportgen.language.expressions import Expression
-from reportgen.language.syntax import Call, Name, quote_name
+from reportgen.language.tree import Call, Name, quote_name
 from reportgen.language.values import Column, as_number, find_level
 from reportgen.spec.document import Document
 from reportgen.spec.schema import Spec, VariableSpec

@@ -9,7 +9,8 @@ from contextlib import suppress
 import yaml
 
 from reportgen.errors import Mistake
-from reportgen.language.syntax import Literal, Name, Node, parse
+from reportgen.language.syntax import parse
+from reportgen.language.tree import Literal, Name, Node
 from reportgen.language.values import as_number
 from reportgen.spec.fields import MAX_LABEL, uncurled
 from reportgen.text import printable

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from reportgen.errors import Mistake, suggest
 from reportgen.language.functions import FUNCTIONS, OPERATORS, PREFIXES
-from reportgen.language.syntax import Call, Chain, Literal, Name, Node, names_in, parse, walk
+from reportgen.language.syntax import parse
+from reportgen.language.tree import Call, Chain, Literal, Name, Node, names_in, walk
 from reportgen.language.values import Column, constant
 
 _ELSEWHERE = {"is.na": "missing", "ln": "log", "C": "factor", "min": "pmin", "max": "pmax", "cond": "if_else"}

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from reportgen.errors import Mistake
 from reportgen.language.expressions import Expression, check
-from reportgen.language.syntax import Call, Chain, Literal, Name, Node, parse, quote_name, source_of
+from reportgen.language.syntax import parse
+from reportgen.language.tree import Call, Chain, Literal, Name, Node, quote_name, source_of
 
 MAX_TERMS = 2000
 MAX_WORK = 3_000_000  # Adding the most terms one by one takes two thirds of this.

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from reportgen.analysis.paths import Paths
 from reportgen.language.expressions import Expression
 from reportgen.language.placeholders import AuthorText
-from reportgen.language.syntax import Call, Literal, Name, Node
+from reportgen.language.tree import Call, Literal, Name, Node
 from reportgen.report import numbers
 
 

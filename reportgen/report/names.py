@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from reportgen.language.syntax import Call, Chain, Literal, Name
 from reportgen.language.terms import Term
+from reportgen.language.tree import Call, Chain, Literal, Name
 from reportgen.language.values import LOGICAL_LEVELS, as_number, find_level, spell
 from reportgen.report import numbers
 from reportgen.report.subject import Subject

@@ -8,8 +8,8 @@ from reportgen.analysis.results import PlanResults, Results
 from reportgen.errors import Mistake, Problems
 from reportgen.language.expressions import Expression
 from reportgen.language.functions import FUNCTIONS
-from reportgen.language.syntax import Call, Literal, Name, names_in, walk
 from reportgen.language.terms import Terms
+from reportgen.language.tree import Call, Literal, Name, names_in, walk
 from reportgen.report.authored import Authored, Claim, as_markdown, fill
 from reportgen.report.numbers import apart
 from reportgen.spec.document import Document

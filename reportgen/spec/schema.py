@@ -7,7 +7,8 @@ from pydantic import Field, field_validator, model_validator
 from reportgen.errors import Mistake
 from reportgen.language.expressions import Expression
 from reportgen.language.placeholders import AuthorText
-from reportgen.language.syntax import MAX_TOKENS, extent
+from reportgen.language.syntax import MAX_TOKENS
+from reportgen.language.tree import extent
 from reportgen.spec import fields
 from reportgen.spec.fields import (
     ColumnName,

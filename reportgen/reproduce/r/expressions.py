@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.language.functions import FUNCTIONS, OPERATORS, PREFIXES
-from reportgen.language.syntax import COMPARISONS, Call, Chain, Literal, Name, Node
+from reportgen.language.syntax import COMPARISONS
+from reportgen.language.tree import Call, Chain, Literal, Name, Node
 from reportgen.language.values import Column, constant
 from reportgen.reproduce.r import code
 from reportgen.reproduce.r.values import ATOM, DATE_AS_CATEGORY, Value, storage_of

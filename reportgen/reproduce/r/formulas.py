@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from reportgen.language.expressions import Expression
-from reportgen.language.syntax import Call, Chain, Literal, Name, Node
 from reportgen.language.terms import EVERYTHING, Terms, expand_terms, spline_df
+from reportgen.language.tree import Call, Chain, Literal, Name, Node
 from reportgen.reproduce.r import code
 
 _PRECEDENCE = {"+": 1, "-": 1, "*": 2, ":": 3, "^": 4}

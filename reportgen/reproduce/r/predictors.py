@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from reportgen.data.sample import Variable
 from reportgen.language.expressions import Expression
-from reportgen.language.syntax import Call
+from reportgen.language.tree import Call
 from reportgen.language.values import Column, find_level
 from reportgen.reproduce.r import code
 from reportgen.reproduce.r.expressions import translate
