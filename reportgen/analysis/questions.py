@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from itertools import pairwise
 
 from reportgen.analysis.cautions import (
     Caution,
@@ -74,7 +73,7 @@ def answer_questions(
     summaries, effects = _estimate(spec, document, fitted, variables)
     compared = {
         (first, second): compare(models[first], models[second], summaries[first], summaries[second])
-        for first, second in (pairwise(models) if spec.comparisons is None else spec.comparisons)
+        for first, second in spec.pairs
     }
 
     own = effects[fitted.final]

@@ -85,9 +85,7 @@ def _refuse_labels_for_values(spec: Spec, draft: Draft, labelled: Mapping[str, M
             if name == spec.response.category_column and spec.response.order
             else ("variables", name)
         )
-        written += [
-            (key, name, level) for level in spec.listed_levels(name) or spec.variable(name).scores or ()
-        ]
+        written += [(key, name, level) for level in spec.listed_or_scored(name)]
     problems = Problems()
     for path, name, text in written:
         labels = labelled.get(name, {})

@@ -14,8 +14,6 @@ from reportgen.errors import Problems, located
 from reportgen.language.expressions import Expression
 from reportgen.language.values import as_number
 from reportgen.spec.document import Document
-from reportgen.spec.fields import EVERY_COLUMN
-from reportgen.spec.files import DateForm
 from reportgen.spec.schema import Spec
 
 
@@ -42,11 +40,7 @@ def read_table(
             refuse_idle_codes(table, name, spec.missing_codes(name) or (), spec.listed_levels(name))
             if is_screened and not readings[column].keep_spelling:
                 refuse_stray_text(table, name)
-            if (
-                is_screened
-                and name != data.id
-                and not (spec.listed_levels(name) or spec.variable(name).scores)
-            ):
+            if is_screened and name != data.id and not spec.listed_or_scored(name):
                 refuse_odd_levels(table, name)
     problems.raise_if_any()
 
@@ -66,9 +60,7 @@ def plan_readings(
     later = [*expressions, *filter(None, [data.where])]
     named = {name for expression in later for name in expression.names}
     # These only name rows or groups of them, so they may hold anything.
-    labels = (
-        set(filter(None, [data.id, spec.inference.cluster, *spec.strata, *spec.diagnostics.fit.by])) - named
-    )
+    labels = set(filter(None, [data.id, *spec.groupings, *spec.diagnostics.fit.by])) - named
     named.update(labels, filter(None, [data.frequency]))
     for name, expression in reversed(data.derive.items()):
         named = (named - {name}) | set(expression.names)
@@ -100,12 +92,8 @@ def meets_where(spec: Spec, document: Document, table: Table) -> Array:
 
 
 def _reading(spec: Spec, name: str, keep_spelling: bool, is_code: bool, is_compared: bool) -> Reading:
-    given = spec.variable(name)
-    codes = spec.missing_codes(name)
-    listed = list(spec.listed_levels(name) or given.scores or ())
+    codes, listed = spec.missing_codes(name), spec.listed_or_scored(name)
     equal_values = len({as_number(level) for level in listed}) < len(listed)
-    dates = spec.data.dates.get(name, spec.data.dates.get(EVERY_COLUMN, DateForm()))
+    dates = None if is_code else spec.date_form(name)
     na_is_value = "NA" in listed or codes == ()
-    return Reading(
-        codes or (), na_is_value, keep_spelling, equal_values, None if is_code else dates, is_compared
-    )
+    return Reading(codes or (), na_is_value, keep_spelling, equal_values, dates, is_compared)

@@ -74,11 +74,7 @@ def _expand_terms(
     reserved = {name for expression in spec.response.expressions for name in expression.names}
     for name, expression in reversed(data.derive.items()):
         reserved |= set(expression.names) if name in reserved else set()
-    taken = {
-        folded(name)
-        for name in (*reserved, data.frequency, data.id, spec.inference.cluster, *spec.strata)
-        if name
-    }
+    taken = {folded(name) for name in (*reserved, data.frequency, data.id, *spec.groupings) if name}
     everything = [name for name in dict.fromkeys([*source.header, *data.derive]) if folded(name) not in taken]
 
     problems, terms, given = Problems(), {}, {}

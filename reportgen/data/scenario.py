@@ -62,13 +62,10 @@ class Scenario:
         )
 
     def _definition(self, name: str) -> Expression | None:
-        """None for a column of the data, and where derive has since replaced a source."""
-        derive = list(self.spec.data.derive)
-        if name not in derive:
-            computed = self.sample.predictors.get(name)
-            return None if not computed or computed.is_name else computed
-        made = self.spec.data.derive[name]
-        return made if set(derive[derive.index(name) :]).isdisjoint(made.names) else None
+        if name in self.spec.data.derive:
+            return self.spec.derivation(name)
+        computed = self.sample.predictors.get(name)
+        return None if not computed or computed.is_name else computed
 
     def _column(self, name: str, scored: bool = True) -> Column:
         if name in self.given:

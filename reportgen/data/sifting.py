@@ -65,13 +65,12 @@ def sift(recipe: Recipe, source: Source, is_screened: bool = True) -> Sifted:
     table = with_predictors(spec, document, entered, predictors, problems)
     problems.raise_if_any()
 
-    named = filter(None, [*predictors, spec.inference.cluster, *spec.strata])
     needed = {
         one.text: values for one, values in zip(spec.response.expressions, response.values, strict=True)
     }
     if spec.data.frequency and response.frequency is not None:
         needed[spec.data.frequency] = response.frequency
-    needed |= {name: table.columns[name].values for name in named}
+    needed |= {name: table.columns[name].values for name in (*predictors, *spec.groupings)}
     keep, missing, incomplete = _complete_rows(table, needed, response.sizes, problems)
     if undecided and spec.data.where:
         for name in dict.fromkeys(spec.data.where.names):

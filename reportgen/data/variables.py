@@ -229,12 +229,5 @@ def _definition(spec: Spec, name: str, expression: Expression) -> Expression | N
     """How to recompute the variable, unless scores or a later derivation have replaced its inputs."""
     if not expression.is_name:
         return None if any(spec.variable(used).scores for used in expression.spelled_names()) else expression
-    if name not in spec.data.derive:
-        return None
-    definition, order = spec.data.derive[name], list(spec.data.derive)
-    replaced = any(used in order[order.index(name) :] for used in definition.names)
-    return (
-        None
-        if replaced or any(spec.variable(used).scores for used in (name, *definition.names))
-        else definition
-    )
+    made = spec.derivation(name)
+    return None if not made or any(spec.variable(used).scores for used in (name, *made.names)) else made

@@ -6,7 +6,6 @@ accepts any path.
 
 from collections.abc import Iterable
 from dataclasses import fields, is_dataclass
-from itertools import pairwise
 from typing import Any
 
 from reportgen.analysis.comparisons import Comparison
@@ -28,7 +27,6 @@ from reportgen.spec.schema import Spec
 def outline(spec: Spec, study: Fitted) -> Results:
     final, is_open = study.models[study.final], isinstance(spec.final, Lowest)
     outcomes = final.formula.outcomes
-    pairs = pairwise(study.models) if spec.comparisons is None else spec.comparisons
     # A term that turns out to be aliased is read under its own name.
     read = [*variables_of(final).names, *final.formula.terms.predictors]
     known = {
@@ -40,7 +38,7 @@ def outline(spec: Spec, study: Fitted) -> Results:
             for name in study.models
         },
         "sequence": _each(study.models, Comparison),
-        "comparisons": _each(map(" vs ".join, pairs), Comparison),
+        "comparisons": _each(map(" vs ".join, spec.pairs), Comparison),
         "effects": None if is_open else _each(read, Reading),
         "sensitivity": _each(spec.sensitivity, Sensitivity),
         "predictions": dict.fromkeys(spec.predictions, _each(outcomes, Prediction)),

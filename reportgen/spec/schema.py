@@ -1,5 +1,6 @@
 """Every key of a spec. An editor shows the docstring below each; docs/spec.md says more."""
 
+from itertools import pairwise
 from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, field_validator, model_validator
@@ -19,7 +20,7 @@ from reportgen.spec.fields import (
     shorthand_for,
     whole_number,
 )
-from reportgen.spec.files import DateForms, FileSpec
+from reportgen.spec.files import DateForm, DateForms, FileSpec
 from reportgen.spec.plans import PowerSpec
 from reportgen.spec.response import FAMILIES, FamilyName, ResponseSpec
 from reportgen.spec.section import Section
@@ -314,11 +315,24 @@ class Spec(Planning):
     def strata(self) -> list[str]:
         return list(dict.fromkeys(model.strata for model in self.models.values() if model.strata))
 
+    @property
+    def groupings(self) -> list[str]:
+        """The columns that name each row's cluster and matched sets."""
+        return list(filter(None, [self.inference.cluster, *self.strata]))
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        """The models to compare."""
+        return list(pairwise(self.models) if self.comparisons is None else self.comparisons)
+
     def variable(self, name: str) -> VariableSpec:
         return self.variables.get(name, _UNDECLARED)
 
     def missing_codes(self, name: str) -> tuple[str, ...] | None:
         return self.data.missing.get(name, self.data.missing.get(fields.EVERY_COLUMN))
+
+    def date_form(self, name: str) -> DateForm:
+        return self.data.dates.get(name, self.data.dates.get(fields.EVERY_COLUMN, DateForm()))
 
     def listed_levels(self, name: str) -> dict[str, str]:
         """With their labels. The response's `order` comes before that under `variables`."""
@@ -328,12 +342,18 @@ class Spec(Planning):
         order = self.response.order.items()
         return {level: labelled.get(level, label) if label == level else label for level, label in order}
 
+    def listed_or_scored(self, name: str) -> list[str]:
+        return list(self.listed_levels(name) or self.variable(name).scores or ())
+
     @property
     def all_listed_levels(self) -> set[str]:
         names = {*self.variables, *self.response.columns}
-        return {
-            level for name in names for level in self.listed_levels(name) or self.variable(name).scores or ()
-        }
+        return {level for name in names for level in self.listed_or_scored(name)}
+
+    def derivation(self, name: str) -> Expression | None:
+        """None for a column of the data, and where derive has since replaced a source."""
+        made, order = self.data.derive.get(name), list(self.data.derive)
+        return made if made and set(order[order.index(name) :]).isdisjoint(made.names) else None
 
     def made_from(self, column: str) -> set[str]:
         """The column, and all that are derived from it."""

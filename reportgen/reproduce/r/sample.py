@@ -54,7 +54,7 @@ def prepare(spec: Spec, document: Document, source: Source, sample: Sample, erro
     frequency = spec.data.frequency and frame.column("frequency", _whole(frame.scope[spec.data.frequency]))
     values = predictor_values(spec, frame, predictors)
 
-    groups = [frame.scope[name] for name in filter(None, [spec.inference.cluster, *spec.strata])]
+    groups = [frame.scope[name] for name in spec.groupings]
     needed = [
         *responses,
         frequency,

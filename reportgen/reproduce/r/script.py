@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 from reportgen.analysis.fitting import Fitted
 from reportgen.data.sample import Sample
@@ -141,7 +140,7 @@ def _add_errors(script: _Script, fitters: Mapping[str, Fitter]) -> Collection[st
 
 def _add_comparisons(script: _Script, spec: Spec, fitters: Mapping[str, Fitter]) -> None:
     steps = []
-    for first, second in pairwise(spec.models) if spec.comparisons is None else spec.comparisons:
+    for first, second in spec.pairs:
         name = f"{first} vs {second}"
         if first not in fitters or second not in fitters:
             continue

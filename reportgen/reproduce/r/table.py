@@ -16,7 +16,6 @@ from reportgen.reproduce.r.expressions import condition, translate
 from reportgen.reproduce.r.files import read_raw
 from reportgen.reproduce.r.values import Value, storage_of
 from reportgen.spec.document import Document
-from reportgen.spec.fields import EVERY_COLUMN
 from reportgen.spec.schema import Spec
 
 
@@ -62,10 +61,10 @@ def read_frame(
         names.own(name)
     frame, typed = Frame(names, [*raw.steps], {}, len(table)), []
     for name in wanted:
-        column, form = table.columns[_copy_of(name)], data.dates.get(name, data.dates.get(EVERY_COLUMN))
+        column = table.columns[_copy_of(name)]
         frame.scope[name] = value = Value(names.own(name), column, storage_of(column))
         in_file = str(match_column(name, source.header))
-        typed.append(f"  {value.code} = {typed_column(raw, in_file, column, form.century if form else None)}")
+        typed.append(f"  {value.code} = {typed_column(raw, in_file, column, spec.date_form(name).century)}")
     frame.steps.append("d <- data.frame(\n" + ",\n".join(typed) + "\n)")
     for name, expression in data.derive.items():
         target = frame.scope[name].code if name in frame.scope else names.own(name)
@@ -79,7 +78,7 @@ def _own_columns(spec: Spec, expressions: Sequence[Expression]) -> list[str]:
     """Those of the file, in order of mention."""
     data = spec.data
     named = [name for one in (*expressions, data.where) if one for name in one.names]
-    named += filter(None, [data.frequency, spec.inference.cluster, *spec.strata])
+    named += filter(None, [data.frequency, *spec.groupings])
     for name, expression in reversed(data.derive.items()):
         named = [*expression.names, *(other for other in named if other != name)]
     return list(dict.fromkeys(named))
