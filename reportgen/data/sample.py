@@ -10,7 +10,7 @@ from reportgen.arrays import BLOCK_ROWS, Array, Indices, Mask
 from reportgen.language.expressions import Expression
 from reportgen.language.terms import Terms
 from reportgen.language.values import Column
-from reportgen.lazy import cached
+from reportgen.lazy import cached, parts_of
 from reportgen.passes import each
 from reportgen.spec.response import Kind
 
@@ -145,8 +145,7 @@ class Sample:
     blocks: Sequence[Cells]
     cells: int  # In all the blocks.
     totals: Array  # Of their responses.
-    held: Cells | None  # The `entries`, unless the blocks are streamed.
-    entry_blocks: Sequence[Cells]  # The same, held or not.
+    as_entered: Cells | Sequence[Cells]  # The `entries`, or a stream of their blocks.
     subsets: Mapping[str, Callable[["Sample"], "Sample"]]  # What each sensitivity analysis keeps of this.
     offsets: Mapping[str, str]  # By model, the column that holds its offset.
     variables: Mapping[str, Variable]
@@ -164,12 +163,16 @@ class Sample:
     @property
     def entries(self) -> Cells:
         """The rows as entered, with CLUSTER, FIT_CELL and sets where the spec asks for them."""
-        assert self.held is not None, "a study that needs all its rows at once is not streamed"
-        return self.held
+        assert isinstance(self.as_entered, Cells), "a study that needs all its rows at once is not streamed"
+        return self.as_entered
+
+    @cached
+    def entry_blocks(self) -> Sequence[Cells]:
+        return self.as_entered.blocks() if isinstance(self.as_entered, Cells) else self.as_entered
 
     @property
     def is_streamed(self) -> bool:
-        return self.held is None
+        return parts_of(self.blocks) is not None
 
     @property
     def freedom(self) -> int:
@@ -209,8 +212,7 @@ class Sample:
             blocks=cells.blocks(),
             cells=len(cells),
             totals=totals,
-            held=entries,
-            entry_blocks=entries.blocks(),
+            as_entered=entries,
             counts=counts,
             entered=int(entries.multiplicity.sum()) if self.grouped else counts.n,
         )

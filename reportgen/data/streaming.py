@@ -110,10 +110,9 @@ def _streamed(batches: Batches, subset: str | None, settled: Sample) -> Sample:
     return replace(
         settled,
         blocks=merged.blocks() if merged else stream,
-        entry_blocks=Stream(read_entries, sizes) if CLUSTER in like else stream,
+        as_entered=Stream(read_entries, sizes) if CLUSTER in like else stream,
         cells=len(merged) if merged else rows,
         totals=totals,
-        held=merged,
         is_merged=merged is not None,
         counts=settled.counts.with_totals(settled.outcome, totals),
         entered=copies if settled.grouped else int(totals[-1]),
