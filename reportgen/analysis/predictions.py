@@ -13,9 +13,9 @@ from reportgen.analysis.scales import SCALES
 from reportgen.analysis.standardize import as_averages, cumulate, totals
 from reportgen.analysis.variables import ModelVariables
 from reportgen.data.columns import spelled_as_in_models
+from reportgen.data.levels import find_reference
 from reportgen.data.sample import Cells
 from reportgen.data.scenario import Scenario
-from reportgen.data.variables import find_reference
 from reportgen.engine.basis import is_orthogonal
 from reportgen.engine.blocks import Block, flat
 from reportgen.engine.family import Pair

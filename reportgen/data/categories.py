@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from reportgen.arrays import Array
+from reportgen.data.levels import find_reference, match_levels
 from reportgen.data.sample import Outcome
 from reportgen.data.table import Table
-from reportgen.data.variables import find_reference, match_levels
 from reportgen.errors import Mistake, listing, located
 from reportgen.language.values import as_number, default_order
 from reportgen.spec.document import Document

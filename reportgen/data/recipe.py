@@ -3,9 +3,9 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
+from reportgen.data.predictors import Predictor
 from reportgen.data.sample import set_column
 from reportgen.data.source import Source
-from reportgen.data.variables import Predictor
 from reportgen.errors import Mistake, Problems
 from reportgen.language.expressions import Expression, name_alone
 from reportgen.language.terms import Terms, expand_terms, parse_terms

@@ -8,6 +8,7 @@ from functools import reduce
 import numpy as np
 
 from reportgen.arrays import Array, Mask
+from reportgen.data.predictors import with_predictors
 from reportgen.data.reading import meets_where, read_table
 from reportgen.data.recipe import Recipe
 from reportgen.data.response import Response, read_response
@@ -15,7 +16,6 @@ from reportgen.data.sample import Dropped
 from reportgen.data.source import Source
 from reportgen.data.table import MAX_MAGNITUDE, Table, map_columns
 from reportgen.data.totals import refuse_totals
-from reportgen.data.variables import with_predictors
 from reportgen.errors import Problems
 
 

@@ -2,18 +2,19 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 
 import numpy as np
 
+from reportgen.data.levels import find_reference, match_levels
+from reportgen.data.predictors import Predictor
 from reportgen.data.sample import Variable
 from reportgen.data.screening import refuse_stray_text
 from reportgen.data.table import Table
-from reportgen.errors import Mistake, Place, Problems, listing, suggest
+from reportgen.errors import Problems, listing
 from reportgen.language.expressions import Expression
-from reportgen.language.tree import Call, Name, quote_name
-from reportgen.language.values import Column, as_number, find_level
+from reportgen.language.tree import Call, Name
+from reportgen.language.values import Column, as_number
 from reportgen.spec.document import Document
 from reportgen.spec.schema import Spec, VariableSpec
 
@@ -24,37 +25,6 @@ IDENTIFIER = re.compile(
     r"(?i:(.*[\W_])?id|(subj|subject|patient|participant|case|record|respondent)id|seqn|unnamed: 0)"
     r"|.*[a-z]I[dD]"
 )
-
-
-@dataclass(frozen=True)
-class Predictor:
-    expression: Expression
-    place: Place  # The first model that uses it.
-
-
-def with_predictors(
-    spec: Spec, document: Document, table: Table, predictors: Mapping[str, Predictor], problems: Problems
-) -> Table:
-    """Add a column for each predictor. Terms see a column's scores, unless they ask for its levels."""
-    scores = {}
-    for name in dict.fromkeys(
-        name for predictor in predictors.values() for name in predictor.expression.names
-    ):
-        if given := spec.variable(name).scores:
-            with problems.at(document.place("variables", name, "scores")):
-                scores[name] = _scored(table, name, given)
-    computed = {}
-    for name, predictor in predictors.items():
-        spelled = predictor.expression.spelled_names()
-        seen = table.adding({key: column for key, column in scores.items() if key not in spelled})
-        with problems.at(predictor.place):
-            if dates := [used for used in predictor.expression.names if table.columns[used].kind == "date"]:
-                raise Mistake(
-                    f'"{dates[0]}" holds dates, which no term can take. Make a number under data.derive, '
-                    f'as in days: {quote_name(dates[0])} - "2020-01-01"; or declare it categorical.'
-                )
-            computed[name] = seen.evaluate(predictor.expression)
-    return table.adding({**scores, **computed})
 
 
 def fix_variables(
@@ -68,7 +38,7 @@ def fix_variables(
     """The predictors, and the columns from which they are computed."""
     variables, columns = {}, {}
     for name, predictor in predictors.items():
-        declared = column_behind(predictor.expression) or ""
+        declared = _column_behind(predictor.expression) or ""
         place = (
             document.place("variables", declared, "reference")
             if declared in spec.variables
@@ -89,20 +59,10 @@ def fix_variables(
     return variables, columns
 
 
-def _scored(table: Table, name: str, scores: Mapping[str, float]) -> Column:
-    column = table.columns[name].with_levels()
-    matched = match_levels(table, name, column, scores, "scores")
-    return Column(
-        column.look_up(
-            [scores[matched[level]] if level in matched else math.nan for level in column.levels or ()]
-        )
-    )
-
-
 def _fix_variable(spec: Spec, table: Table, name: str, expression: Expression) -> tuple[Variable, Column]:
     """The variable, and its column as numbers or as positions among its levels."""
     column = table.columns[name]
-    origin = column_behind(expression)
+    origin = _column_behind(expression)
     given = spec.variable(origin or name)
     definition = _definition(spec, name, expression)
     if expression.is_name and not given.is_categorical and _is_numeric(table, name, given):
@@ -131,12 +91,10 @@ def _fix_variable(spec: Spec, table: Table, name: str, expression: Expression) -
     return variable, column
 
 
-def column_behind(expression: Expression) -> str | None:
+def _column_behind(expression: Expression) -> str | None:
     """The column x, of the predictors x and factor(x)."""
     match expression.tree:
-        case Name() as name:
-            return name.text
-        case Call("factor", (Name() as name,)):
+        case (Name() as name) | Call("factor", (Name() as name,)):
             return name.text
     return None
 
@@ -189,40 +147,6 @@ def _is_numeric(table: Table, name: str, given: VariableSpec) -> bool:
     refuse_stray_text(table, name)
     # A filter may have removed the only text, as `where: x != "<5"` does.
     return not any(math.isnan(as_number(level)) for level in column.levels or ())
-
-
-def match_levels(table: Table, name: str, column: Column, listed: Iterable[str], key: str) -> dict[str, str]:
-    """The spec's spelling of each level that the data hold, in the spec's order."""
-    levels = column.levels or ()
-    positions = {wanted: find_level(wanted, levels) for wanted in listed}
-    # A level that is listed as spelled is not also claimed by one of equal value.
-    matched = {
-        levels[position]: wanted
-        for wanted, position in positions.items()
-        if position is not None and (levels[position] == wanted or levels[position] not in positions)
-    }
-    table.refuse(
-        column.look_up([level not in matched for level in levels]) == 1,
-        name,
-        lambda row: (
-            f'"{column.shown(row)}" is not among the {key} in the spec ({listing(list(positions))}). '
-            "Add it there, or list it under data.missing."
-        ),
-    )
-    return matched
-
-
-def find_reference(
-    wanted: str | None, labels: Mapping[str, str], levels: Sequence[str], role: str = "reference level"
-) -> int:
-    position = 0 if wanted is None else find_level(wanted, levels)
-    if position is None:
-        labelled = [level for level, label in labels.items() if label == wanted]
-        hint = suggest(str(wanted), levels, "levels")
-        if labelled and labelled[0] != wanted:
-            hint = f'A level goes by its value in the data: write "{labelled[0]}".'
-        raise Mistake(f'no row in the sample has the {role} "{wanted}". {hint}')
-    return position
 
 
 def _definition(spec: Spec, name: str, expression: Expression) -> Expression | None:
