@@ -1,5 +1,6 @@
 """Bootstrap samples. The draws depend on the subjects alone, not on their order or how they were entered."""
 
+import zlib
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
@@ -13,6 +14,11 @@ from reportgen.language.values import Column
 
 Unit = Literal["subjects", "rows", "clusters"]
 Draw = Callable[[np.random.Generator], Sample]
+
+
+def generator(seed: int, task: str, *draw: int) -> np.random.Generator:
+    """A stream of its own for each draw, so that neither threads nor other random tasks change it."""
+    return np.random.default_rng([seed, zlib.crc32(task.encode()), *draw])
 
 
 def resampler(sample: Sample, errors: Errors) -> tuple[Unit, Draw]:

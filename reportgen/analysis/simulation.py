@@ -1,7 +1,6 @@
 """Power by simulation: studies like this one, of another size, in which a term has a stated odds ratio."""
 
 import math
-import zlib
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -10,7 +9,7 @@ from scipy.special import ndtri
 
 from reportgen.analysis.models import Model
 from reportgen.analysis.power import Planned, Power, PowerPoint, critical_value, whole_size
-from reportgen.analysis.resampling import distinct_subjects
+from reportgen.analysis.resampling import distinct_subjects, generator
 from reportgen.arrays import Array
 from reportgen.engine.blocks import Block, select
 from reportgen.engine.failures import ConvergenceError
@@ -70,9 +69,7 @@ def simulate(name: str, plan: PowerSpec, model: Model, seed: int) -> Planned:
 
     def power_at(n: int, runs: int) -> PowerPoint:
         def rejects(run: int) -> bool:
-            # Its own stream, so that neither threads nor other random tasks change a draw.
-            random = np.random.default_rng([seed, zlib.crc32(f"power {name}".encode()), n, run])
-            root = population.root(population.draw(n, random))
+            root = population.root(population.draw(n, generator(seed, f"power {name}", n, run)))
             return (abs(root) if plan.sided == 2 else direction * root) > needed
 
         threads = n > len(population.shares) and model.is_large

@@ -1,7 +1,6 @@
 """How much of the model's apparent skill would new data take away? Efron's (1983) optimism bootstrap."""
 
 import math
-import zlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +9,7 @@ from reportgen.analysis.categories import Linear
 from reportgen.analysis.design import Design, Formula
 from reportgen.analysis.fitting import Fitted, Plan, lowest
 from reportgen.analysis.models import Inference
-from reportgen.analysis.resampling import Unit, resampler
+from reportgen.analysis.resampling import Unit, generator, resampler
 from reportgen.analysis.selection import Search
 from reportgen.analysis.skill import calibration_slope, skill
 from reportgen.arrays import Array
@@ -55,8 +54,7 @@ def validate(spec: Spec, fitted: Fitted, count: int) -> Validation:
     starts = {name: fit.finite_coefficients for name, fit in fits.items() if not fit.separation}
 
     def optimism(index: int) -> tuple[float, float]:
-        # Its own stream, so that neither threads nor other random tasks change a draw.
-        sample = draw(np.random.default_rng([spec.seed, zlib.crc32(b"validation"), index]))
+        sample = draw(generator(spec.seed, "validation", index))
         design = Design(sample, model.design.codings)
         if not outcome.varies(sample.entries.response):
             return math.nan, math.nan
@@ -80,9 +78,8 @@ def validate(spec: Spec, fitted: Fitted, count: int) -> Validation:
             return block.linear(summit.coefficients)
 
         slope = _slope(formula, drawn, linear, own=True) - _slope(formula, whole, linear)
-        return skill(outcome, formula.family, drawn, linear) - skill(
-            outcome, formula.family, whole, linear
-        ), slope
+        apparent, tried = (skill(outcome, formula.family, rows, linear) for rows in (drawn, whole))
+        return apparent - tried, slope
 
     threads = model.design.is_large(
         max((plan.formula for plan in rivals.values()), key=lambda one: len(one.columns))
