@@ -3,13 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from reportgen.analysis.cautions import (
-    Caution,
-    Extrapolation,
-    exact_cautions,
-    model_cautions,
-    sample_cautions,
-)
+from reportgen.analysis.cautions import Extrapolation, exact_cautions, model_cautions, sample_cautions
 from reportgen.analysis.comparisons import analysis_of_deviance, compare
 from reportgen.analysis.complete_rows import refit_on_own_rows
 from reportgen.analysis.curves import group_curves, mean_curves, odds_ratio_curve
@@ -82,10 +76,8 @@ def answer_questions(
         if exposures
         else _by_evidence(own)
     )
-    leading, ranked = (
-        read if exposures else read[:1],
-        {name: own[name] for name in [*read, *_by_evidence(own)]},
-    )
+    leading = read if exposures else read[:1]
+    ranked = {name: own[name] for name in [*read, *_by_evidence(own)]}
     drawn = [name for name in read if not own[name].left_out][:MOST_CURVES]
     averaged = final.refits(
         "Averages",
@@ -111,17 +103,15 @@ def answer_questions(
     complete, on_own_rows = refit_on_own_rows(spec, document, source, fitted, variables, watched)
     characteristics, described = describe(spec, variables, list(ranked))
 
-    warnings: list[Caution] = sample_cautions(sample)
-    warnings += [caution for name, model in models.items() for caution in model_cautions(name, model)]
-    warnings += diagnostic_cautions(fitted.final, final, diagnostics)
     named = {name: found for name, (found, _) in contrasts.items()}
-    asked: list[tuple[str, Mapping[str | None, Prediction | NamedContrast]]] = [
-        *predictions.items(),
-        *named.items(),
-    ]
-    if remote := [name for name, each in asked if any(one.extrapolated for one in each.values())]:
-        warnings.append(Extrapolation(tuple(remote)))
-    warnings += exact_cautions({name: test for name, (test, _) in exact.items()})
+    exact_tests = {name: test for name, (test, _) in exact.items()}
+    warnings = (
+        *sample_cautions(sample),
+        *(caution for name, model in models.items() for caution in model_cautions(name, model)),
+        *diagnostic_cautions(fitted.final, final, diagnostics),
+        *_extrapolations(*predictions.items(), *named.items()),
+        *exact_cautions(exact_tests),
+    )
 
     exhibits = Exhibits(
         variables=sample.variables,
@@ -175,10 +165,10 @@ def answer_questions(
         complete_rows=complete,
         predictions=predictions,
         contrasts=named,
-        exact={name: test for name, (test, _) in exact.items()},
+        exact=exact_tests,
         power={name: found for name, (found, _) in plans.items()},
         claims={},
-        warnings=tuple(warnings),
+        warnings=warnings,
         provenance=provenance,
     )
     return results, exhibits
@@ -192,6 +182,13 @@ def answer_plans(
     problems.raise_if_any()
     results = PlanResults(FORMAT, {name: found for name, (found, _) in plans.items()}, {}, (), provenance)
     return results, {name: curve for name, (_, curve) in plans.items()}
+
+
+def _extrapolations(
+    *asked: tuple[str, Mapping[str | None, Prediction | NamedContrast]],
+) -> list[Extrapolation]:
+    remote = tuple(name for name, each in asked if any(one.extrapolated for one in each.values()))
+    return [Extrapolation(remote)] if remote else []
 
 
 def _is_straight(effect: Effect, model: Model) -> bool:

@@ -87,7 +87,8 @@ def type_spellings(
     codes: NDArray[np.integer[Any]],
     reading: Reading,
     notation: Notation = PLAIN,
-    ordered: bool = False,
+    *,
+    ordered: bool,
 ) -> Column:
     """`codes` are positions among the spellings, or -1. `ordered` ones are categories, in that order."""
     try:

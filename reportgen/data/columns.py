@@ -30,10 +30,8 @@ def check_mentions(draft: Draft, source: Source, problems: Problems) -> None:
         in_derive = mention.path[:2] == ("data", "derive")
         visible = derived[: derived.index(str(mention.path[2]))] if in_derive else derived
         with problems.at(place):
-            if mention.path[:2] in (
-                ("data", "missing"),
-                ("data", "dates"),
-            ) and mention.expression.text in set(derived).difference(source.header):
+            is_of_file = mention.path[:2] in (("data", "missing"), ("data", "dates"))
+            if is_of_file and mention.expression.text in set(derived).difference(source.header):
                 raise Mistake("this applies to the data's own columns. Name the one that this comes from.")
             columns = [*source.header, *visible]
             unknown = []
@@ -61,9 +59,8 @@ def with_spellings(spec: Spec, draft: Draft, header: Sequence[str]) -> Spec:
 
     def under_each(settings: Mapping[str, Setting]) -> dict[str, Setting]:
         by_column = {columns.get(name): setting for name, setting in settings.items()}
-        return {name: by_column[column] for name, column in columns.items() if column in by_column} | dict(
-            settings
-        )
+        respelled = {name: by_column[column] for name, column in columns.items() if column in by_column}
+        return {**respelled, **settings}
 
     in_models = {columns[name]: name for model in spec.models.values() for name in model.terms.names}
     changes = {

@@ -103,10 +103,8 @@ def _draft(data: Path, written: str, named: str | None, reading: _Settings) -> s
             f"the header is the row that holds {listing(numbers, 3)}. If that is data, add a header."
         )
     if source.other_sheets:
-        keys["sheet"], guesses["sheet"] = (
-            source.sheet,
-            f"the workbook also has {listing(source.other_sheets)}.",
-        )
+        keys["sheet"] = source.sheet
+        guesses["sheet"] = f"the workbook also has {listing(source.other_sheets)}."
     while True:
         choice = choose_predictors(response, survey.usable(besides=response.names))
         write = partial(write_draft, guesses=guesses, survey=survey, choice=choice, is_guess=not named)

@@ -65,7 +65,7 @@ def expand_terms(written: Expression, everything: Sequence[str] = (), columns: I
 
 
 class _Expansion:
-    def __init__(self, everything: Sequence[str], hyphenated: Sequence[str] = ()) -> None:
+    def __init__(self, everything: Sequence[str], hyphenated: Sequence[str]) -> None:
         self.everything = everything
         self.hyphenated = hyphenated
         self.predictors: dict[str, Expression] = {}

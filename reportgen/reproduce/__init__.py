@@ -1,1 +1,1 @@
-"""What ties results to their inputs: provenance and drift."""
+"""What ties results to their inputs: provenance, claims, drift and the R script."""

@@ -34,9 +34,8 @@ class Frame(Source):
 
     def attempt(self, readings: Mapping[str, Reading]) -> tuple[dict[str, Column | BadCell], int]:
         labels = {as_value(str(label)): label for label in self.frame.columns}
-        return {name: _column(self.frame[labels[name]], how) for name, how in readings.items()}, len(
-            self.frame
-        )
+        found = {name: _column(self.frame[labels[name]], how) for name, how in readings.items()}
+        return found, len(self.frame)
 
     def place(self, row: int, column: str) -> Place:
         return Place(f"row {row + 1} of the DataFrame", None, column)

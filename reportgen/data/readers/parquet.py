@@ -96,21 +96,16 @@ class ParquetData(DataFile):
 
         def merged(found: Sequence[Spellings | None]) -> Spellings | None:
             known = [one for one in found if one is not None]
+            if len(known) < len(found):
+                return None
             distinct = {
                 name: pa.concat_arrays([one[name] for one in known]).unique() for name in names if known
             }
-            is_known = len(known) == len(found) and all(
-                len(one) <= MOST_SPELLINGS for one in distinct.values()
-            )
-            return distinct if is_known else None
+            return distinct if all(len(one) <= MOST_SPELLINGS for one in distinct.values()) else None
 
         def of_part(part: Part) -> Spellings | None:
-            return merged(
-                [
-                    merged([{name: _distinct(table[name]) for name in names}])
-                    for table in self._tables(part, names)
-                ]
-            )
+            tables = self._tables(part, names)
+            return merged([merged([{name: _distinct(table[name]) for name in names}]) for table in tables])
 
         return merged(list(far_map(of_part, self.parts))) if names else {}
 
@@ -132,11 +127,8 @@ class ParquetData(DataFile):
         tables, left = self._tables([piece], names), row - piece.start
         while left >= len(table := next(tables)):
             left -= len(table)
-        return (
-            Excerpt(self, table.slice(left, 1), np.array([row]), {})
-            .read({column: reading})[0][column]
-            .shown(0)
-        )
+        columns, _ = Excerpt(self, table.slice(left, 1), np.array([row]), {}).read({column: reading})
+        return columns[column].shown(0)
 
     def _tables(self, pieces: Sequence[Piece], names: Sequence[str]) -> Iterator[pa.Table]:
         schema = self._schema_of(names)

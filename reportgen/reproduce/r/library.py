@@ -11,7 +11,7 @@ _FILES = ("data.R", "fitting.R", "holding.R", "inference.R", "power.R")
 _SHIPPED_WITH_R = {"splines"}
 
 
-def helpers(code: str, classes: Collection[str] = ()) -> list[str]:
+def helpers(code: str, classes: Collection[str]) -> list[str]:
     """The definitions that the code uses, directly or not, with their methods for these classes of fit."""
     definitions, found = _definitions(), set[str]()
     waiting = [code]

@@ -179,11 +179,8 @@ def _add_questions(script: _Script, spec: Spec, final: Fitter) -> None:
     refits, predictions = [], []
     for name, subset in spec.sensitivity.items():
         with script.part(f'The sensitivity analysis "{name}"'):
-            keep, target = (
-                final.model.sample.subsets[name](final.model.sample),
-                code.item("sensitivity", name),
-            )
-            refits += questions.sensitivity(final, subset.where, keep, target)
+            kept = final.model.sample.subsets[name](final.model.sample)
+            refits += questions.sensitivity(final, subset.where, kept, code.item("sensitivity", name))
     for name, given in spec.predictions.items():
         with script.part(f'The prediction "{name}"'):
             predictions.append(
