@@ -4,7 +4,7 @@ import threading
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Generic, TypeVar, overload
+from typing import Any, Generic, TypeVar, cast, overload
 
 Item = TypeVar("Item")
 Key = TypeVar("Key")
@@ -20,6 +20,8 @@ class cached(Generic[Item]):
         self.compute = compute
 
     def __get__(self, instance: object, owner: type) -> Item:
+        if instance is None:  # Pickling looks a method up on its class.
+            return cast(Item, self)
         value: Item = vars(instance).setdefault(self.compute.__name__, self.compute(instance))
         return value
 

@@ -173,7 +173,7 @@ def export_r(spec: Path) -> str:
 
     document = read_document(spec)
     if is_planning(document):
-        return plan_script(validate_planning(document), document)
+        return plan_script(validate_planning(document))
     typed, source = open_source(validate(document), None)
     with single_threaded_blas(), located(document.place("models")):
         fitted = fit_models(typed, document, load_sample(typed, document, source))

@@ -65,6 +65,22 @@ def test_a_worker_that_is_killed_during_a_fit_changes_nothing(command, workers, 
     assert results("outputs") == near(results("here"), rel=1e-6, abs=1e-7)
 
 
+@pytest.mark.parametrize(
+    "spec",
+    [
+        COUNTS + "inference: {errors: {cluster: site}}\nsensitivity: {most: x < 1}\n",
+        "data: people\nresponse: {event: y}\nmodels: {main: {terms: 'spline(x, 3) + g', link: probit}}\n",
+        "data: people\nresponse: {nominal: g}\nmodels: {main: x}\ninference: {errors: robust}\n",
+        "data: people\nresponse: {numeric: x}\nmodels: {main: {terms: g + y, select: backward}}\n",
+    ],
+)
+def test_every_kind_of_pass_can_be_sent_to_a_worker(command, workers, spec):
+    save(PEOPLE, "people")
+    assert command("run", "study.yaml", "--out", "here", *JSON, study_yaml=spec).exit_code == 0
+    assert command("run", "study.yaml", "--scheduler", workers.scheduler.address, *JSON).exit_code == 0
+    assert results("outputs") == near(results("here"), rel=1e-6, abs=1e-7)
+
+
 def test_resamples_and_simulations_are_drawn_alike_anywhere(command, workers):
     shutil.copy(ANALYSES / "data" / "crabs.csv", "crabs.csv")
     spec = """

@@ -20,8 +20,8 @@ from test_published import data_file
 import reportgen
 from reportgen.engine.binomial import Binomial
 from reportgen.engine.blocks import Block
+from reportgen.engine.climbing import pose
 from reportgen.engine.conditional import Conditional
-from reportgen.engine.fit import pose
 
 WOMEN = pd.read_csv(data_file("infertility.csv")).rename(columns={"case": "y"})
 GROUPED = {"events": "k", "trials": "n"}

@@ -18,8 +18,8 @@ import reportgen
 from reportgen import parallel
 from reportgen.engine.binomial import Binomial
 from reportgen.engine.blocks import Block
+from reportgen.engine.climbing import pose
 from reportgen.engine.failures import ConvergenceError
-from reportgen.engine.fit import pose
 from reportgen.engine.method import Method
 from reportgen.engine.solver import maximize
 

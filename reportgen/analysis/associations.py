@@ -13,8 +13,8 @@ from reportgen.analysis.nesting import nested_test
 from reportgen.analysis.variables import ModelVariables
 from reportgen.arrays import Array
 from reportgen.data.sample import Cells
+from reportgen.engine.climbing import fit_rows
 from reportgen.engine.failures import InfeasibleError
-from reportgen.engine.fit import fit_rows
 from reportgen.lazy import view
 from reportgen.passes import each
 

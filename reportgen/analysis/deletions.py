@@ -84,7 +84,7 @@ def refit_without(
 
 def _clustering(model: Model, watched: Array, errors: Array) -> float:
     """How many times wider the clusters make the errors, and so, roughly, the residuals of large cells."""
-    if not model.clusters:
+    if not model.sample.clusters:
         return 1.0
     independent = np.sqrt(model.variance * model.fit.variances(watched.T))
     return float(np.fmax.reduce(errors / independent, initial=1.0))

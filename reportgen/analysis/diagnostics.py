@@ -144,7 +144,7 @@ def diagnostic_cautions(name: str, model: Model, found: Diagnostics) -> list[cau
     ).per_slope < cautions.EVENTS_PER_SLOPE and not model.formula.family.has_variance:
         raised.append(cautions.FewEvents(name, size.rarer_outcome, size.slopes))
     over_sets = model.formula.strata and model.inference.errors == "robust"
-    clusters = count_informative(model.fit.rows).sets if over_sets else model.clusters
+    clusters = count_informative(model.fit.rows).sets if over_sets else model.sample.clusters
     if clusters and clusters < cautions.FEWEST_CLUSTERS:
         raised.append(cautions.FewClusters(clusters))
     if found.dispersion and found.dispersion.excessive:

@@ -14,11 +14,11 @@ from reportgen.analysis.tally import tally
 from reportgen.arrays import Array
 from reportgen.data.sample import Sample
 from reportgen.engine.binomial import Binomial
+from reportgen.engine.climbing import fit_rows, pose
 from reportgen.engine.conditional import Conditional
 from reportgen.engine.enumeration import TooLargeError, exact_distribution
 from reportgen.engine.exact import Distribution
 from reportgen.engine.failures import ConvergenceError
-from reportgen.engine.fit import fit_rows, pose
 from reportgen.engine.sets import is_informative
 from reportgen.engine.solver import invert
 from reportgen.spec.schema import Spec

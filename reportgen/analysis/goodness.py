@@ -109,7 +109,7 @@ def assess_fit(fit_cells: FitCells, in_groups: tuple[HosmerLemeshow, bool] | Non
         verdicts = {}
     worst = max(verdicts, key=lambda test: ("ok", "small", "failed").index(verdicts[test]), default=None)
     verdict: Verdict = verdicts[worst] if worst else "not assessed" if df else "saturated"
-    if model.clusters and verdict == "failed":  # Clustering alone makes these tests reject.
+    if model.sample.clusters and verdict == "failed":  # Clustering alone makes these tests reject.
         verdict = "not assessed"
     return Goodness(int(cells), fit_cells.pooled, by_deviance, by_pearson, grouped, verdict, worst)
 

@@ -16,9 +16,9 @@ from reportgen.analysis.nesting import nested_test
 from reportgen.analysis.tally import Tally
 from reportgen.analysis.variables import ModelVariables
 from reportgen.arrays import Array
+from reportgen.engine.climbing import climb
 from reportgen.engine.design import DesignColumn, Part
 from reportgen.engine.failures import ConvergenceError
-from reportgen.engine.fit import climb
 from reportgen.engine.objective import likelihood_ratio
 from reportgen.engine.solver import NEGLIGIBLE_GAIN, SLIGHT_GAIN
 from reportgen.engine.splines import Spline

@@ -14,16 +14,17 @@ from reportgen.analysis.inference import Interval, ModelTest, model_test, quanti
 from reportgen.analysis.sandwich import sandwich
 from reportgen.analysis.sets import count_informative
 from reportgen.arrays import Array
-from reportgen.data.sample import CLUSTER, Sample
+from reportgen.data.sample import Sample
 from reportgen.engine.basis import triangle
+from reportgen.engine.climbing import fit_rows
 from reportgen.engine.failures import ConvergenceError
-from reportgen.engine.fit import Fit, fit_rows
+from reportgen.engine.fit import Fit
 from reportgen.engine.least_squares import EXACT_FIT
 from reportgen.engine.method import Method
 from reportgen.engine.profile import profile_limits
 from reportgen.lazy import cached
 from reportgen.parallel import Item, Result, tracked_map
-from reportgen.passes import are_many, fold, together
+from reportgen.passes import are_many, together
 
 Errors = Literal["model", "quasi", "robust", "cluster"]
 # A sandwich has no variance where clusters or residuals are too few, and rounding leaves about this share.
@@ -112,22 +113,11 @@ class Model:
             return 1.0
         return self.dispersion.estimate if self.dispersion.estimate > VANISHED else math.nan
 
-    @cached
-    def clusters(self) -> int | None:
-        if not self.sample.has(CLUSTER):
-            return None
-        blocks = self.sample.entry_blocks
-        return len(
-            fold(
-                lambda cells: cells.columns[CLUSTER].values, blocks, lambda found: np.unique(np.hstack(found))
-            )
-        )
-
     @property
     def df(self) -> int | None:
         """Of t and F; None for the normal and chi-square."""
-        if self.clusters:
-            return self.clusters - 1
+        if self.sample.clusters:
+            return self.sample.clusters - 1
         if self.inference.errors == "quasi":
             return self.dispersion.df
         return self.sample.counts.n - self.fit.rank if self.formula.family.has_variance else None

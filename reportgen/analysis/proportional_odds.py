@@ -19,9 +19,10 @@ from reportgen.arrays import Array
 from reportgen.engine.basis import triangle
 from reportgen.engine.binomial import Binomial
 from reportgen.engine.blocks import Block
+from reportgen.engine.climbing import fit_rows
 from reportgen.engine.design import MAX_IN_ALL_EQUATIONS
 from reportgen.engine.failures import ConvergenceError
-from reportgen.engine.fit import Fit, fit_rows
+from reportgen.engine.fit import Fit
 from reportgen.engine.method import Method
 from reportgen.language.terms import term_name
 from reportgen.lazy import view
@@ -127,7 +128,7 @@ class _Logits:
         variances, axes = np.linalg.eigh(constraints @ self.covariance @ constraints.T)
         gaps = axes.T @ constraints @ np.concatenate([fit.optimum.coefficients for fit in self.fits])
         statistic = float(np.sum(gaps**2 / variances)) if variances[0] > VANISHED else math.nan
-        if clusters := self.model.clusters:
+        if clusters := self.model.sample.clusters:
             # Hotelling's form. With the many constraints of this test, F on G - 1 df rejects far too often.
             spare = clusters - len(constraints)
             return model_test(

@@ -155,7 +155,7 @@ def answer_questions(
         design=spec.design,
         final=fitted.final,
         leading=tuple(leading),
-        inference=UsedInference(**vars(final.inference), df=final.df, clusters=final.clusters),
+        inference=UsedInference(**vars(final.inference), df=final.df, clusters=sample.clusters),
         models=summaries,
         sequence={step.name: step.change for step in exhibits.sequence if step.change},
         comparisons={f"{first} vs {second}": result for (first, second), result in compared.items()},

@@ -13,8 +13,8 @@ from reportgen.analysis.design import Design, Formula
 from reportgen.analysis.inference import NO_TEST, ModelTest, model_test
 from reportgen.analysis.models import Inference, Model, fit_model
 from reportgen.analysis.nesting import nested_test
+from reportgen.engine.climbing import Summit, climb
 from reportgen.engine.failures import InfeasibleError
-from reportgen.engine.fit import Summit, climb
 from reportgen.engine.objective import likelihood_ratio
 from reportgen.errors import Mistake
 from reportgen.language.terms import Term, term_name

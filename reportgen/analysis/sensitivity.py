@@ -55,7 +55,7 @@ def read_refit(
         Sensitivity(
             sample.counts.n,
             sample.counts.events,
-            model.clusters,
+            model.sample.clusters,
             tested.deviance,
             pearson,
             tested.df_residual,

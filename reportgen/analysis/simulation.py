@@ -12,8 +12,8 @@ from reportgen.analysis.power import Planned, Power, PowerPoint, critical_value,
 from reportgen.analysis.resampling import distinct_subjects, generator
 from reportgen.arrays import Array
 from reportgen.engine.blocks import Block, select
+from reportgen.engine.climbing import climb, fit_rows
 from reportgen.engine.failures import ConvergenceError
-from reportgen.engine.fit import climb, fit_rows
 from reportgen.engine.method import AnyMethod, Method
 from reportgen.engine.objective import likelihood_ratio
 from reportgen.engine.restriction import restrict

@@ -12,9 +12,9 @@ from reportgen.analysis.tally import tally_linear
 from reportgen.data.sample import Outcome
 from reportgen.engine.blocks import Block, Rows
 from reportgen.engine.categorical import Categorical
+from reportgen.engine.climbing import climb
 from reportgen.engine.failures import ConvergenceError
 from reportgen.engine.family import Family
-from reportgen.engine.fit import climb
 from reportgen.engine.method import Method
 from reportgen.engine.objective import Likelihood
 from reportgen.engine.solver import maximize

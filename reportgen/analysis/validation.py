@@ -14,8 +14,8 @@ from reportgen.analysis.selection import Search
 from reportgen.analysis.skill import calibration_slope, skill
 from reportgen.arrays import Array
 from reportgen.engine.blocks import Block, Rows
+from reportgen.engine.climbing import Summit, climb, softened
 from reportgen.engine.failures import ConvergenceError, InfeasibleError
-from reportgen.engine.fit import Summit, climb, softened
 from reportgen.errors import Mistake
 from reportgen.parallel import tracked_map
 from reportgen.spec.fields import Lowest

@@ -11,7 +11,7 @@ from reportgen.language.expressions import Expression
 from reportgen.language.terms import Terms
 from reportgen.language.values import Column
 from reportgen.lazy import cached, parts_of
-from reportgen.passes import each
+from reportgen.passes import each, fold
 from reportgen.spec.response import Kind
 
 # Columns that number the groups of rows. The data's own names are trimmed, so none can start with a space.
@@ -181,6 +181,15 @@ class Sample:
     @cached
     def first_cell(self) -> Cells:
         return self.blocks[0][np.zeros(1, np.intp)]
+
+    @cached
+    def clusters(self) -> int | None:
+        def distinct(found: list[Array]) -> Array:
+            return np.unique(np.hstack(found))
+
+        if not self.has(CLUSTER):
+            return None
+        return len(fold(lambda cells: cells.columns[CLUSTER].values, self.entry_blocks, distinct))
 
     def has(self, column: str) -> bool:
         return column in self.entry_blocks[0].columns

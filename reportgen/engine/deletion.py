@@ -6,8 +6,9 @@ from contextlib import suppress
 from reportgen.arrays import Array
 from reportgen.engine.basis import is_orthogonal
 from reportgen.engine.blocks import Rows
+from reportgen.engine.climbing import STEPS_BEFORE_DOUBT, fit_rows
 from reportgen.engine.failures import ConvergenceError
-from reportgen.engine.fit import STEPS_BEFORE_DOUBT, Fit, fit_rows
+from reportgen.engine.fit import Fit
 from reportgen.engine.restriction import borrow
 from reportgen.engine.solver import maximize
 

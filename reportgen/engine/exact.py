@@ -18,10 +18,6 @@ class Distribution:
     offsets: Array  # The statistic's values less the observed one, ascending.
     log_ways: Array
 
-    @property
-    def is_degenerate(self) -> bool:
-        return len(self.offsets) == 1
-
     def p_values(self, alternative: str) -> tuple[float, float]:
         """The exact p, and the mid-p, which counts half of what is just as extreme as the observed."""
         if alternative == "two-sided":

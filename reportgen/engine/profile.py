@@ -8,8 +8,9 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.engine.basis import null_space
 from reportgen.engine.blocks import combine
+from reportgen.engine.climbing import pose
 from reportgen.engine.failures import ConvergenceError, InfeasibleError
-from reportgen.engine.fit import Fit, pose
+from reportgen.engine.fit import Fit
 from reportgen.engine.objective import Likelihood
 from reportgen.engine.restriction import SLIGHT_MOVE, borrow, restricted_rows, stays_separated
 from reportgen.engine.separation import find_separation

@@ -8,8 +8,9 @@ import numpy as np
 from reportgen.arrays import Array, Indices
 from reportgen.engine.basis import NEGLIGIBLE, null_space
 from reportgen.engine.blocks import Rows, combine
+from reportgen.engine.climbing import fit_rows
 from reportgen.engine.failures import InfeasibleError
-from reportgen.engine.fit import Fit, fit_rows
+from reportgen.engine.fit import Fit
 from reportgen.engine.objective import likelihood_ratio
 from reportgen.engine.solver import Optimum, highest, maximize
 from reportgen.lazy import view

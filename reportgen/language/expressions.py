@@ -8,6 +8,7 @@ from reportgen.language.functions import FUNCTIONS, OPERATORS, PREFIXES
 from reportgen.language.syntax import parse
 from reportgen.language.tree import Call, Chain, Literal, Name, Node, names_in, walk
 from reportgen.language.values import Column, constant
+from reportgen.lazy import cached
 
 _ELSEWHERE = {"is.na": "missing", "ln": "log", "C": "factor", "min": "pmin", "max": "pmax", "cond": "if_else"}
 _ELSEWHERE |= dict.fromkeys(["ns", "bs", "rcs", "s", "poly"], "spline")
@@ -22,7 +23,7 @@ class Expression:
     text: str
     tree: Node
 
-    @property
+    @cached
     def names(self) -> tuple[str, ...]:
         return names_in(self.tree)
 

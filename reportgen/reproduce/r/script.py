@@ -58,7 +58,7 @@ def _titled(title: str, parts: Sequence[str]) -> list[str]:
     return [f"# {title} ----", *parts] if parts else []
 
 
-def plan_script(spec: Planning, document: Document) -> str:
+def plan_script(spec: Planning) -> str:
     script = _Script(Notes())
     _add_plans(script, spec)
     return script.text(spec.title)
