@@ -57,8 +57,8 @@ def describe(
     for name in dict.fromkeys([*(name for name in first if name in tallies), *names]):
         tally, levels = tallies[name], sample.variables[name].levels
         groups = {outcome: replace(tally, trials=sizes) for outcome, sizes in _groups(sample, tally).items()}
-        values = tally.values.tolist()
         is_counted = bool(levels or spec.variable(name).scores) or _has_few_values(tally)
+        values = (tally.values if is_counted else tally.values[[0, -1]]).tolist()
         if is_counted:
             keys = [levels[int(value)] if levels else spell(value) for value in values]
             whole, *each = (
@@ -69,12 +69,12 @@ def describe(
             found[name] = Characteristic(_spread(tally), {key: _spread(one) for key, one in groups.items()})
         is_drawn = (
             sum(bool(one.observed) for one in shown.values()) < MOST_DRAWN
-            and len(values) > 1
+            and len(tally.values) > 1
             and len(groups) <= MOST_CATEGORIES
             and not (is_counted and len(values) > MOST_LEVELS)
         )
         shown[name] = Described(
-            tuple(values if is_counted else (values[0], values[-1])),
+            tuple(values),
             {outcome: _range(one) for outcome, one in groups.items()},
             observed_curves(name, variables, is_counted) if is_drawn else {},
         )

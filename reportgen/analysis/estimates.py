@@ -122,6 +122,9 @@ def summarize(
 
 def add_tests(model: Model, summary: ModelSummary, has_risks: bool) -> TestedModel:
     fit, formula = model.fit, model.formula
+    slopes = [index for index, column in enumerate(formula.columns) if column.term != INTERCEPT]
+    terms = {name: formula.columns_of(name) for name in map(term_name, formula.terms.droppable())}
+    groups = [*terms.values(), slopes]
 
     @cache  # A term of one column and its coefficient share one refit.
     def dropping(*columns: int) -> TermTest:
@@ -130,7 +133,7 @@ def add_tests(model: Model, summary: ModelSummary, has_risks: bool) -> TestedMod
         score = replace(NO_TEST, df=wald.df)
         # For least squares the three tests are one.
         if model.inference.trusts_likelihood and not formula.family.has_variance:
-            found = restrict(fit, constraints)
+            found = restrict(fit, constraints, scored=list(columns) in groups)
             first, score = (
                 model.scaled_test(value, wald.df) for value in (found.likelihood_ratio, found.score)
             )
@@ -149,9 +152,7 @@ def add_tests(model: Model, summary: ModelSummary, has_risks: bool) -> TestedMod
 
     found = model.refits("Intervals", tested, range(len(formula.columns)))
     coefficients: dict[str, Coefficient] = dict(zip(summary.coefficients, found, strict=True))
-    slopes = [index for index, column in enumerate(formula.columns) if column.term != INTERCEPT]
-    terms = {name: formula.columns_of(name) for name in map(term_name, formula.terms.droppable())}
-    *tests, overall = model.refits("Tests", lambda columns: dropping(*columns), [*terms.values(), slopes])
+    *tests, overall = model.refits("Tests", lambda columns: dropping(*columns), groups)
     return TestedModel(
         **vars(replace(summary, coefficients=coefficients)),
         tests=dict(zip(terms, tests, strict=True)),

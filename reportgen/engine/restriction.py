@@ -27,8 +27,11 @@ class Statistics:
     score: float
 
 
-def restrict(fit: Fit, constraints: Array) -> Statistics:
-    """Agresti (2007), section 1.4.1. `constraints` has one in each row."""
+def restrict(fit: Fit, constraints: Array, scored: bool = False) -> Statistics:
+    """Agresti (2007), section 1.4.1. `constraints` has one in each row.
+
+    The score needs the true curvature, which in large data costs more than all the rest.
+    """
     if not len(constraints):
         return Statistics(0.0, 0.0)
     try:
@@ -36,13 +39,14 @@ def restrict(fit: Fit, constraints: Array) -> Statistics:
             rows, _, _ = restricted_rows(fit, constraints)
             held = fit_rows(rows, fit.method, likely_separated=stays_separated(fit, constraints))
             return Statistics(likelihood_ratio(fit.loglik, held.loglik), math.nan)
-        optimum = _restricted_maximum(fit, fit.working(constraints))
+        optimum = _restricted_maximum(fit, fit.working(constraints), scored)
     except InfeasibleError:  # The hypothesis makes some observed outcome impossible.
         return Statistics(math.inf, math.nan)
-    return Statistics(likelihood_ratio(fit.optimum.value, optimum.value), _score(fit, optimum))
+    score = _score(fit, optimum) if scored else math.nan
+    return Statistics(likelihood_ratio(fit.optimum.value, optimum.value), score)
 
 
-def _restricted_maximum(fit: Fit, working: Array) -> Optimum:
+def _restricted_maximum(fit: Fit, working: Array, scored: bool) -> Optimum:
     likelihood = fit.finite.likelihood
     if fit.finite.basis.rotated:  # The constraints may then be all but parallel; these span the same.
         working = np.linalg.qr(working.T)[0].T
@@ -61,7 +65,9 @@ def _restricted_maximum(fit: Fit, working: Array) -> Optimum:
         guess = likelihood.origin - leverage @ np.linalg.solve(
             working @ leverage, working @ likelihood.origin
         )
-    found = maximize(likelihood, guess, free=free, borrowed=borrow(fit) if near else None)
+    found = maximize(
+        likelihood, guess, free=free, borrowed=borrow(fit) if near else None, exact_covariance=scored
+    )
     return highest(likelihood, found, free)
 
 
