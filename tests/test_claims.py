@@ -113,9 +113,19 @@ def test_failed_claims_stand_above_the_introduction_and_stay_text(crabs, tmp_pat
     text = page_text(study(crabs, "width", claims=claims, introduction="We begin."), tmp_path, "report")
     assert (
         text.index("<b>*Narrow*</b> ones win")
-        < text.index(f"{WIDTH}.upper < 0. Value in the results: 0.709")
         < text.index("We begin.")
+        < text.index(f"ones win” fails. Condition: {WIDTH}.upper < 0. Value in the results: 0.709")
     )
+
+
+@pytest.mark.parametrize("sections", [["findings"], ["sample"]])
+def test_a_condition_stands_only_in_the_notes_for_the_analyst(crabs, read, sections):
+    claims = {"Wide": f"{WIDTH}.lower > 0", "Narrow": f"{WIDTH}.upper < 0"}
+    analysed = study(crabs, "width", claims=claims, report={"sections": sections})
+    prose, _, notes = read(analysed, "report").rpartition("Notes for the analyst")
+    assert WIDTH not in prose + read(analysed)
+    assert claims["Narrow"] in notes
+    assert (claims["Wide"] in notes) == (sections == ["findings"])
 
 
 def test_rounding_never_hides_what_broke_a_claim(crabs):

@@ -221,7 +221,7 @@ def test_numbered_sets_are_given_as_sets_and_other_numbers_as_a_line(read):
     found = study(frame, {"terms": "x", "strata": "pair"}, exact=test).results["exact"]["e"]
     assert [found["odds_ratio"], found["p"]] == approx([4, stats.binomtest(4, 5).pvalue])
     assert found["homogeneity"] is None
-    assert "given pair (linear)" in read(study(frame, "x", exact=test))
+    assert "given a linear trend in pair" in read(study(frame, "x", exact=test))
 
 
 @pytest.mark.parametrize(("low", "high"), [(1, 2), (-5, 5)])

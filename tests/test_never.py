@@ -183,7 +183,7 @@ def test_doubts_stand_in_the_headline(read):
 def test_every_later_headline_carries_the_doubts_too(read):
     frame = simulate(900).assign(z=lambda d: d.z.mask(d.index % 4 == 0))
     findings = read(study(frame, "x + z"), "report").partition(" OK ")[0]
-    assert re.search("25% of the rows were left out.*The doubts about the model bear", findings)
+    assert re.search("25% of the rows were left out.*the same caveats about the model apply", findings)
 
 
 def test_a_share_of_deviance_is_not_called_variance_explained(read, crabs):

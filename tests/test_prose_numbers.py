@@ -26,7 +26,15 @@ def example(name):
     pages = (files["summary.html"] + files["report.html"]).decode()
     parts = re.findall(r"<p\b.*?</p>|<table class=.plain.*?</table>", pages, re.DOTALL)
     text = " ".join(unescape(re.sub("<[^>]+>", "", " ".join(parts).replace("<td", " <td"))).split())
-    return text, files["results.json"]
+    return signed(text), files["results.json"]
+
+
+def signed(text):
+    """A fall is printed by its size, and stored as a negative change."""
+    text = re.sub(
+        rf"falls by ({NUMBER})([^\d(]*)\(95% CI ({NUMBER}) to ({NUMBER})\)", r"−\1\2(95% CI −\4 to −\3)", text
+    )
+    return re.sub(r"from a fall of (\S+) to a rise of ", r"−\1 to ", text.replace("falls by ", "−"))
 
 
 def rounds_to(value, shown):

@@ -14,7 +14,6 @@ from reportgen.analysis.cautions import (
     UnequalVariance,
 )
 from reportgen.analysis.collinearity import HIGH_INFLATION
-from reportgen.analysis.deletions import MOST_ERRORS
 from reportgen.analysis.dispersion import MATERIAL_DISPERSION, SIGNIFICANCE
 from reportgen.analysis.linearity import Bend
 from reportgen.report import numbers
@@ -48,7 +47,7 @@ def checks_table(words: Wording, brief: bool = False) -> Table:
             (
                 "separation",
                 "failed",
-                joined(words.say("separation.check"), remedy(words, subject.results.final, brief=True)),
+                joined(words.say("separation.check"), remedy(words, subject.results.final)),
             )
         )
     if any(inflation.is_high for inflation in found.collinearity.values()):
@@ -88,7 +87,7 @@ def _overall(words: Wording) -> tuple[str, str, Rich]:
 
 def omission(words: Wording, name: str) -> Rich:
     reason = words.subject.diagnostics.omitted.get(name)
-    return words.say("checks.omitted", name=name, why=_why(words, reason)) if reason else ()
+    return words.say("checks.omitted", name=name, reason=reason, why=_why(words, reason)) if reason else ()
 
 
 def unmade_checks(words: Wording) -> dict[str, str]:
@@ -128,7 +127,8 @@ def dispersion_reading(words: Wording) -> Rich:
     if not (found := words.subject.diagnostics.dispersion):
         return ()
     offset = words.subject.spec.models[words.model].offset
-    is_sparse = math.isnan(words.subject.diagnostics.fit.pearson.p)
+    pearson = words.subject.diagnostics.fit.pearson
+    is_sparse = math.isnan(pearson.p)
     p = found.score_p if found.excessive and math.isnan(found.p) else found.p
     return words.say(
         "checks.dispersion",
@@ -139,6 +139,7 @@ def dispersion_reading(words: Wording) -> Rich:
         untested=math.isnan(p),
         excessive=found.excessive,
         separated=words.subject.has(Separated),
+        pearson_df=pearson.df and numbers.count(pearson.df),
         bare_offset=words.subject.exhibits.exposure and offset and offset.is_name and offset.text,
     )
 
@@ -250,8 +251,8 @@ def influence_reading(words: Wording, prose: bool = False) -> Rich:
         "checks.influence",
         prose=prose,
         verdict=found.verdict,
-        weighty=found.without[found.worst].largest_shift > MOST_ERRORS,
         unit=words.cell_noun,
+        id=words.names.identifier,
         count=len(shown.without),
         every=len(shown.without) == subject.diagnostics.fit.cells,
         label=text_of(contrast_label(words, subject.effects[name], position)),

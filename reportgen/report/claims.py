@@ -14,17 +14,17 @@ LONGEST_IN_BRIEF = 200
 
 def failed_claims(words: Phrases, authored: Authored) -> list[Block]:
     return [
-        Paragraph(joined(words.say("claims.failed", claim=claim.sentence), _basis(words, claim)), "alarm")
+        Paragraph(words.say("claims.failed", claim=claim.sentence), "alarm")
         for claim in authored.failed_claims
     ]
 
 
 def failed_claims_in_brief(words: Phrases, authored: Authored, most: int) -> list[Block]:
-    failed, texts = authored.failed_claims, []
-    for claim in failed[:most]:
-        text = words.say("claims.failed", claim=shortened(claim.sentence, LONGEST_IN_BRIEF))
-        fits = len(claim.condition) + sum(map(len, claim.values)) <= LONGEST_IN_BRIEF
-        texts.append(joined(text, _basis(words, claim)) if fits else text)
+    failed = authored.failed_claims
+    texts = [
+        words.say("claims.failed", claim=shortened(claim.sentence, LONGEST_IN_BRIEF))
+        for claim in failed[:most]
+    ]
     if more := len(failed[most:]):
         texts[-1] = joined(texts[-1], words.say("claims.more", count=more))
     return [Paragraph(text, "alarm") for text in texts]
@@ -34,12 +34,19 @@ def claims_in_full(words: Phrases, claims: Sequence[Claim]) -> list[Block]:
     if not claims:
         return []
     marks = {True: styled(words.word("holds"), "good"), False: styled(words.word("fails"), "bad")}
-    rows = []
-    for claim in sorted(claims, key=lambda claim: claim.holds):
-        rows += [row(marks[claim.holds], claim.sentence), row("", styled(_basis(words, claim), "muted"))]
+    rows = [row(marks[claim.holds], claim.sentence) for claim in sorted(claims, key=lambda one: one.holds)]
     listed = table("claims", [words.column("", "label"), words.column("", "text")], rows)
     return [Heading(words.word("claims"), 2), replace(listed, ruled=False)]
 
 
-def _basis(words: Phrases, claim: Claim) -> Rich:
-    return words.say("claims.basis", condition=claim.condition, values=claim.values)
+def analyst_notes(words: Phrases, authored: Authored, listed: bool, more: Sequence[Rich] = ()) -> list[Block]:
+    """What is in the spec's own syntax comes last: the condition of each claim shown, and any `more`."""
+    claims = sorted(authored.claims, key=lambda claim: claim.holds) if listed else authored.failed_claims
+    notes = [
+        words.say(
+            "claims.basis", claim=one.sentence, holds=one.holds, condition=one.condition, values=one.values
+        )
+        for one in claims
+    ]
+    notes += more
+    return [Heading(words.word("analyst_notes")), *map(Paragraph, notes)] if notes else []

@@ -1,7 +1,6 @@
 """A model's coefficients and tests, as tables."""
 
 import math
-import re
 from collections.abc import Sequence
 
 from reportgen.analysis.cautions import Aliased
@@ -162,7 +161,7 @@ def equation(words: Wording, model: TestedModel) -> Paragraph | None:
 def coefficient_labels(words: Wording, names: Sequence[str]) -> list[str]:
     """In prose, from their names in the results."""
     columns = {column.name: column for column in words.subject.exhibits.coefficients[words.model]}
-    return [quoted(re.sub("[“”]", "", _name(words, columns[name]))) for name in names]
+    return [words.text("estimates.coefficient_in_prose", name=_name(words, columns[name])) for name in names]
 
 
 def _name(words: Wording, column: DesignColumn) -> str:

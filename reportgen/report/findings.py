@@ -88,7 +88,7 @@ def _caveats(words: Wording, brief: bool) -> list[Rich]:
     for warning in subject.cautions():
         if isinstance(warning, Separated | FiniteByPenalty) and not brief:
             sentences.append(cause_reading(words, warning))
-        elif isinstance(warning, Aliased) and not (brief or _is_expected(words)):
+        elif isinstance(warning, Aliased) and not (brief or is_harmless_aliasing(words, words.model)):
             absent = [
                 words.names.variable(name) for name, effect in subject.effects.items() if effect.left_out
             ]
@@ -116,9 +116,9 @@ def _caveats(words: Wording, brief: bool) -> list[Rich]:
     return sentences
 
 
-def _is_expected(words: Wording) -> bool:
+def is_harmless_aliasing(words: Wording, model: str) -> bool:
     """Whether aliasing is only that of a chooser's attributes, and costs the reader no estimate."""
-    effects = words.subject.effects.values()
+    effects = words.subject.exhibits.effects.get(model, {}).values()
     return any(effect.against for effect in effects) and all(
         contrast.estimable for effect in effects for contrast in effect.contrasts
     )

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from reportgen.report.checks import checks_table
-from reportgen.report.claims import claims_in_full, failed_claims
+from reportgen.report.claims import analyst_notes, claims_in_full, failed_claims
 from reportgen.report.document import Document, Heading, Paragraph, text_of
 from reportgen.report.figures import Gallery
 from reportgen.report.findings import finding, interpretation
@@ -21,6 +21,7 @@ from reportgen.report.sections.power import power
 from reportgen.report.sections.prediction import prediction
 from reportgen.report.sections.sample import sample
 from reportgen.report.sections.sensitivity import sensitivity
+from reportgen.report.separation import firth_lines
 from reportgen.report.summary import titled
 from reportgen.report.wording import Wording
 
@@ -28,13 +29,14 @@ _HEADINGS = {"sensitivity": "sensitivity_analyses", "exact": "exact_tests"}
 
 
 def full_document(words: Wording, gallery: Gallery) -> Document:
-    authored = words.subject.authored
+    authored, chosen = words.subject.authored, words.subject.spec.report.sections
     blocks = [*failed_claims(words, authored), *markdown_blocks(authored.introduction)]
     for key, section in SECTIONS.items():
-        if key in words.subject.spec.report.sections and (
-            content := list(filter(None, section(words, gallery)))
-        ):
+        if key in chosen and (content := list(filter(None, section(words, gallery)))):
             blocks += [Heading(words.word(_HEADINGS.get(key, key))), *content]
+    blocks += analyst_notes(
+        words, authored, "findings" in chosen, firth_lines(words) if "models" in chosen else ()
+    )
     return titled(words, numbered(words, blocks), contents=text_of(words.word("contents")))
 
 

@@ -56,6 +56,13 @@ class Names:
     def response_unit(self) -> str:
         return self.unit(self.subject.spec.response.expressions[0].text) or ""
 
+    @property
+    def identifier(self) -> str | None:
+        """What names the final model's sets or, if it has none, the rows."""
+        results = self.subject.results
+        name = results.models[results.final].strata or self.subject.spec.data.id
+        return self.column(name) if name else None
+
     def exposure(self, model: str) -> tuple[float, str]:
         """How many of what a rate is per."""
         offset, size, name = self.subject.spec.models[model].offset, 1.0, None

@@ -1,7 +1,7 @@
 """The pages of a planning study, which has power calculations and no data."""
 
 from reportgen.report.budgets import Budget
-from reportgen.report.claims import claims_in_full, failed_claims, failed_claims_in_brief
+from reportgen.report.claims import analyst_notes, claims_in_full, failed_claims, failed_claims_in_brief
 from reportgen.report.document import Block, Document, Figures, Heading, Paragraph
 from reportgen.report.markdown import markdown_blocks
 from reportgen.report.numbering import numbered
@@ -43,6 +43,7 @@ class PlanPages:
             if key in self.subject.spec.report.sections
             for block in own
         ]
+        blocks += analyst_notes(words, authored, listed="findings" in self.subject.spec.report.sections)
         return self._titled(numbered(words, blocks), in_full=True)
 
     def _titled(self, blocks: list[Block], in_full: bool = False) -> Document:

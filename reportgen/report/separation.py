@@ -52,27 +52,46 @@ def cause_reading(words: Wording, warning: Separated | FiniteByPenalty) -> Rich:
     return joined(reading, words.say("separation.penalized", labels=labels, several=several))
 
 
-def remedy(words: Wording, name: str, brief: bool = False) -> Rich:
-    models = words.subject.results.models
-    model = models[name]
-    rivals = [
-        quoted(other)
-        for other, rival in models.items()
-        if rival.method == "firth" and rival.coefficients.keys() == model.coefficients.keys()
-    ]
-    line = f"{_scalar(name)}: {{{_as_firth(words.subject.spec.models[name])}}}"
+def remedy(words: Wording, name: str) -> Rich:
     return words.about(name).say(
         "separation.remedy",
-        way="exact" if model.strata else "firth" if words.inference.trusts_likelihood else "errors",
-        line=line if len(line) <= LONGEST_LINE else None,
-        rival=next(iter(rivals), None),
-        others=len(models) > 1,
-        brief=brief,
-        model=quoted(name),
-        final=f"final: {_scalar(words.subject.results.final)}"
-        if isinstance(words.subject.spec.final, Lowest)
-        else None,
+        way=_way(words, name),
+        rival=_firth_rival(words, name),
+        others=len(words.subject.results.models) > 1,
     )
+
+
+def firth_lines(words: Wording) -> list[Rich]:
+    """The change to the spec, wherever an account of separation offers Firth's method."""
+    spec, results, notes = words.subject.spec, words.subject.results, []
+    for told in (_told(words, warnings) for warnings in _alike(words)):
+        name = told.model
+        if isinstance(told, Separated) and _way(words, name) == "firth" and not _firth_rival(words, name):
+            line = f"{_scalar(name)}: {{{_as_firth(spec.models[name])}}}"
+            note = words.about(name).say(
+                "separation.firth_line",
+                model=quoted(name),
+                line=line if len(line) <= LONGEST_LINE else None,
+                final=f"final: {_scalar(results.final)}" if isinstance(spec.final, Lowest) else None,
+            )
+            notes.append(note)
+    return list(filter(None, notes))
+
+
+def _way(words: Wording, name: str) -> str:
+    if words.subject.results.models[name].strata:
+        return "exact"
+    return "firth" if words.inference.trusts_likelihood else "errors"
+
+
+def _firth_rival(words: Wording, name: str) -> str | None:
+    models = words.subject.results.models
+    rivals = (
+        quoted(other)
+        for other, rival in models.items()
+        if rival.method == "firth" and rival.coefficients.keys() == models[name].coefficients.keys()
+    )
+    return next(rivals, None)
 
 
 def _as_firth(model: ModelSpec) -> str:
@@ -85,15 +104,25 @@ def _as_firth(model: ModelSpec) -> str:
 
 
 def separation_blocks(words: Wording) -> Section:
-    """Models with the same causes share one account: that of the reported model, if it is among them."""
-    results, alike = words.subject.results, dict[Causes, list[Separated | FiniteByPenalty]]()
-    for warning in results.warnings:
+    for warnings in _alike(words):
+        yield Heading(words.say("separation.heading", models=[quoted(one.model) for one in warnings]), 2)
+        named = any(isinstance(one, FiniteByPenalty) for one in warnings)
+        yield from _account(words, _told(words, warnings), named)
+
+
+def _alike(words: Wording) -> list[list[Separated | FiniteByPenalty]]:
+    """Models with the same causes share one account."""
+    alike = dict[Causes, list[Separated | FiniteByPenalty]]()
+    for warning in words.subject.results.warnings:
         if isinstance(warning, Separated | FiniteByPenalty):
             alike.setdefault(warning.causes, []).append(warning)
-    for warnings in alike.values():
-        yield Heading(words.say("separation.heading", models=[quoted(one.model) for one in warnings]), 2)
-        told = min(warnings, key=lambda one: (not isinstance(one, Separated), one.model != results.final))
-        yield from _account(words, told, named=any(isinstance(one, FiniteByPenalty) for one in warnings))
+    return list(alike.values())
+
+
+def _told(words: Wording, warnings: list[Separated | FiniteByPenalty]) -> Separated | FiniteByPenalty:
+    """That account is of the reported model, if it is among them."""
+    final = words.subject.results.final
+    return min(warnings, key=lambda one: (not isinstance(one, Separated), one.model != final))
 
 
 def _account(words: Wording, warning: Separated | FiniteByPenalty, named: bool) -> Section:

@@ -14,7 +14,7 @@ default:
   mean_unit: ""
   change_unit: percentage points
   percent: "yes"
-  observed_mean: share
+  observed_mean: proportion
   variance: ""
   counts: binomial counts
   bound: exactly 0 or 1

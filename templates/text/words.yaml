@@ -19,6 +19,7 @@ analysis_of_deviance: Analysis of deviance
 checks: Checks
 references: References
 reproduction: Reproducibility
+analyst_notes: Notes for the analyst
 
 # Captions
 flow_caption: Flow of rows
@@ -101,7 +102,7 @@ observed: Events
 normal_quantile: Normal quantile
 observed_category: Observed
 observed_others: Non-events
-observed_share: Observed share
+observed_share: Observed proportion
 optimism: Optimism
 outcome: Outcome
 p: <i>p</i>

@@ -1,9 +1,11 @@
 """Exact tests, with the large-sample ones beside them and a forest plot of the strata."""
 
 import math
+from collections.abc import Sequence
 from types import SimpleNamespace
 
 from reportgen.analysis.inference import Interval, Test
+from reportgen.language.terms import Term
 from reportgen.report import numbers
 from reportgen.report.document import Cell, Heading, Paragraph, Rich, Row, Table, TableColumn, plain, styled
 from reportgen.report.figures import Gallery
@@ -14,6 +16,8 @@ from reportgen.report.names import capitalized
 from reportgen.report.sections import Section
 from reportgen.report.tables import row, table
 from reportgen.report.wording import Wording
+
+MOST_GIVEN_IN_PROSE = 4
 
 
 def exact(words: Wording, _: Gallery) -> Section:
@@ -40,12 +44,7 @@ def _facts(words: Wording, name: str) -> SimpleNamespace:
     at_odds = test.alternative == "two-sided" and (test.p < words.alpha) != shown.exact.excludes_zero
     return SimpleNamespace(
         label=names.variable(term),
-        given=[
-            words.text("exact.line", label=names.term(one))
-            if one[0] in shown.lines and len(one) == 1
-            else names.term(one)
-            for one in given.droppable()
-        ],
+        given=_given(words, given.droppable(), shown.lines),
         fisher=shown.values and not given.terms,
         pair=shown.values and [names.in_prose(term, value) for value in shown.values],
         per=names.increment(term, shown.increment),
@@ -62,6 +61,15 @@ def _facts(words: Wording, name: str) -> SimpleNamespace:
         and words.p_is(test.homogeneity.p),
         ignored=words.text("exact.ignored", strata=strata and not is_matched and names.column(strata)),
     )
+
+
+def _given(words: Wording, terms: Sequence[Term], lines: Sequence[str]) -> list[str]:
+    """Numbers that enter as straight lines come last, in one phrase; but a long list is only counted."""
+    straight = [term for term in terms if len(term) == 1 and term[0] in lines]
+    if not straight or len(terms) > MOST_GIVEN_IN_PROSE:
+        return list(map(words.names.term, terms))
+    others = [words.names.term(term) for term in terms if term not in straight]
+    return [*others, words.text("exact.lines", labels=list(map(words.names.term, straight)))]
 
 
 def _tests_table(words: Wording, name: str) -> Table | None:

@@ -5,7 +5,7 @@ import math
 from reportgen.analysis.influence import LARGE_RESIDUAL
 from reportgen.report import numbers
 from reportgen.report.checks import influence_reading, omission
-from reportgen.report.document import Figures, Paragraph, Table, joined, text_of
+from reportgen.report.document import Figures, Paragraph, Rich, Table, joined, text_of
 from reportgen.report.figures import Gallery
 from reportgen.report.ratios import contrast_label
 from reportgen.report.sections import Section
@@ -33,6 +33,7 @@ def influence(words: Wording, gallery: Gallery) -> Section:
     residuals = words.say(
         "influence.residuals",
         unit=words.cell_noun,
+        id=words.names.identifier,
         count=words.subject.exhibits.diagnostics.influence.large_residuals,
         cells=numbers.count(found.fit.cells),
         usual=all(abs(value) < UNUSUAL_RESIDUAL for value in large.values())
@@ -41,11 +42,23 @@ def influence(words: Wording, gallery: Gallery) -> Section:
     )
     yield Paragraph(
         omission(words, "influence")
-        or joined(residuals, influence_reading(words, prose=True) if found.deletions.worst else ())
+        or joined(
+            residuals, influence_reading(words, prose=True) if found.deletions.worst else (), _rule(words)
+        )
     )
     yield Figures(tuple(filter(None, [gallery.residuals, *gallery.binned, *gallery.influence])))
     yield _flagged_table(words)
     yield _deletions_table(words)
+
+
+def _rule(words: Wording) -> Rich:
+    """As far as it bears on the cells that were left out."""
+    subject = words.subject
+    if subject.diagnostics.deletions.verdict == "not assessed":
+        return ()
+    is_poisson = subject.results.models[subject.results.final].family == "poisson"
+    large = [is_poisson or cell.n > 1 for cell in subject.exhibits.diagnostics.influence.weightiest]
+    return words.say("influence.rule", unit=words.cell_noun, singles=not all(large), groups=any(large))
 
 
 def _flagged_table(words: Wording) -> Table | None:
@@ -68,7 +81,7 @@ def _flagged_table(words: Wording) -> Table | None:
     ]
     note = words.say(
         "influence.flagged_note",
-        id=subject.results.models[subject.results.final].strata or subject.spec.data.id,
+        id=words.names.identifier,
         unit=words.cell_noun,
         stepped=stepped,
         shared=words.cell_noun == "cell"

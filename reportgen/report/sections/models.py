@@ -14,6 +14,7 @@ from reportgen.report.deviance import (
 )
 from reportgen.report.document import Paragraph, Row, joined, plain
 from reportgen.report.figures import Gallery
+from reportgen.report.findings import is_harmless_aliasing
 from reportgen.report.names import capitalized, quoted
 from reportgen.report.sections import Section
 from reportgen.report.separation import separation_blocks
@@ -34,6 +35,7 @@ def models(words: Wording, _: Gallery) -> Section:
             model=quoted(warning.model),
             names=coefficient_labels(words.about(warning.model), warning.coefficients),
             conditional=bool(results.models[warning.model].strata),
+            harmless=is_harmless_aliasing(words, warning.model),
         )
         for warning in results.warnings
         if isinstance(warning, Aliased | Boundary)

@@ -1,0 +1,59 @@
+"""Sentences whose form depends on the results."""
+
+import re
+
+import pytest
+from conftest import ANALYSES, study
+
+import reportgen
+from reportgen.report.phrases import Phrases
+
+
+def example(name):
+    return reportgen.analyze(ANALYSES / f"{name}.yaml")
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (("0.66", "0.08", "1.25"), "rises by 0.66 cm (95% CI 0.08 to 1.25)"),
+        (("−0.66", "−1.25", "−0.08"), "falls by 0.66 cm (95% CI 0.08 to 1.25)"),
+        (("−0.6", "−1.5", "0.3"), "falls by 0.6 cm (95% CI from a fall of 1.5 to a rise of 0.3)"),
+        (("0.6", "−0.3", "1.5"), "rises by 0.6 cm (95% CI from a fall of 0.3 to a rise of 1.5)"),
+        (("0.0", "−0.3", "0.3"), "changes by 0.0 cm (95% CI from a fall of 0.3 to a rise of 0.3)"),
+        (("−3.3", "–", "–"), "falls by 3.3 cm"),
+    ],
+)
+def test_a_slope_is_read_by_its_direction_and_size(change, words):
+    phrases = Phrases("subjects", {"change_unit": "cm"}, level="95%")
+    assert phrases.text("effects.movement", change=change) == words
+
+
+def test_separation_is_explained_without_the_specs_syntax(read):
+    prose, _, notes = read(example("fungal_trial"), "report").rpartition("Notes for the analyst")
+    assert "method: firth" not in prose
+    assert "method: firth" in notes
+    # Of ten rows and six parameters, separation takes four rows and two parameters.
+    assert re.search(r"on 2 df.* Pearson’s test of fit includes them, and has 4 df\.", prose)
+
+
+def test_a_choice_model_names_its_sets_and_its_redundant_coefficient(read):
+    text = read(example("travel_mode"), "report")
+    assert "is redundant within sets and is fixed at 0, which leaves the odds ratios unchanged." in text
+    assert "for traveller 122." in text
+
+
+def test_aliasing_that_costs_an_estimate_is_not_called_harmless(read, crabs):
+    text = read(study(crabs.assign(twice=2 * crabs.width), "width + twice"), "report")
+    assert "“twice” cannot be estimated separately from the other terms" in text
+    assert "ratios unchanged" not in text
+
+
+def test_the_influence_check_states_its_rule(read, crabs):
+    grouped = example("orings")
+    assert "outlying row shifts a log odds ratio by over one standard error and over a third" in read(grouped)
+    assert "Without the O-rings in the row for flight 18," in read(grouped)
+    assert "outlying if its standardised residual is beyond ±3." in read(grouped, "report")
+    singles = read(study(crabs, "weight", response={"numeric": "width"}), "report")
+    assert "changes a main mean difference by more than one standard error" in singles
+    assert "outlying if its standardised residual is beyond ±2," in singles
