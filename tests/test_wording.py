@@ -49,6 +49,12 @@ def test_aliasing_that_costs_an_estimate_is_not_called_harmless(read, crabs):
     assert "ratios unchanged" not in text
 
 
+def test_a_row_of_grouped_data_is_named_with_its_levels(read):
+    analysed = example("berkeley")
+    assert "Without the applicants in row 1 (gender = “male”, department = “A”)," in read(analysed)
+    assert read(analysed, "report").count(" 1 (male, A) ") == 2  # In both tables.
+
+
 def test_the_influence_check_states_its_rule(read, crabs):
     grouped = example("orings")
     assert "outlying row shifts a log odds ratio by over one standard error and over a third" in read(grouped)

@@ -17,7 +17,7 @@ from reportgen.analysis.dispersion import Dispersion
 from reportgen.analysis.effects import Effect
 from reportgen.analysis.fitting import Fitted
 from reportgen.analysis.goodness import Goodness
-from reportgen.analysis.influence import Flagged, Influence, find_influence
+from reportgen.analysis.influence import Flagged, Influence, find_influence, find_settings
 from reportgen.analysis.linearity import (
     Bend,
     Partition,
@@ -69,6 +69,7 @@ class DiagnosticExhibits:
     without: dict[str, list[float]]  # Their estimates without each refitted cell.
     most_moved: int  # Which of them the worst cell moves most.
     separate_logits: Separate
+    settings: dict[str, dict[str, float]]  # Of the flagged and refitted cells of a small grouped table.
 
 
 def diagnose(
@@ -134,7 +135,10 @@ def diagnose(
         validation=validation,
         omitted={name: reason for name, reason in omitted.items() if reason != "family"},
     )
-    return found, DiagnosticExhibits(assessed.shown, influence, tuple(watched), without, most_moved, separate)
+    settings = {} if spec.data.id else find_settings(cells, influence)
+    return found, DiagnosticExhibits(
+        assessed.shown, influence, tuple(watched), without, most_moved, separate, settings
+    )
 
 
 def diagnostic_cautions(name: str, model: Model, found: Diagnostics) -> list[cautions.Caution]:

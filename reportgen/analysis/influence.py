@@ -7,11 +7,13 @@ import numpy as np
 
 from reportgen.analysis.judged import FULL_LEVERAGE, Judged, Units
 from reportgen.arrays import Array, Indices
+from reportgen.data.sample import FIT_CELL, join
 
 FLAGGED = 20
 REFITTED = 10
 MOST_PLOTTED = 400
 LARGE_RESIDUAL = 2
+MOST_NAMING_VARIABLES = 3
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,26 @@ def find_influence(cells: Units, watched: Array) -> Influence:
         tuple((measures(values), float(values[width])) for values in plotted.T),
         thinned=stride > 1,
     )
+
+
+def find_settings(cells: Units, influence: Influence) -> dict[str, dict[str, float]]:
+    """In a small table of grouped data, a cell's values tell a reader more than the number of its row."""
+    sample = cells.model.sample
+    used = dict.fromkeys(name for one in sample.predictors.values() for name in one.names)
+    names = [name for name in used if name in sample.variables and sample.has(name)]
+    is_table = sample.counts.rows_used < sample.counts.n and not (
+        cells.model.formula.strata or sample.has(FIT_CELL)
+    )
+    if not is_table or len(cells) > MOST_PLOTTED or len(names) > MOST_NAMING_VARIABLES:
+        return {}
+    known = join(list(sample.blocks))
+    rows = [cell.row - 1 for cell in (*influence.flagged.values(), *influence.weightiest)]
+    return {
+        cells.name(row): {
+            name: value for name in names if math.isfinite(value := float(known.columns[name].values[index]))
+        }
+        for row, index in zip(rows, np.searchsorted(known.rows, rows), strict=True)
+    }
 
 
 def _measures(block: Judged, scale: float) -> Array:

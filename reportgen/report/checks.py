@@ -264,7 +264,7 @@ def influence_reading(words: Wording, prose: bool = False) -> Rich:
         shift=numbers.fixed(min(found.without[found.worst].largest_shift, 1e6), 2),
         ends=words.measure.shown(min(known), max(known)),
         names=[
-            cell
+            words.names.cell(cell)
             for cell, one in shown.without.items()
             if cell == found.worst
             or (math.isinf(one[index]) and one[index] == shown.without[found.worst][index])

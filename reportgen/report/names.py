@@ -158,6 +158,13 @@ class Names:
     def setting(self, values: Mapping[str, float]) -> str:
         return ", ".join(f"{self.variable(name)} = {self.in_prose(name, x)}" for name, x in values.items())
 
+    def cell(self, name: str, brief: bool = False) -> str:
+        """Its name and, in a small grouped table, its values."""
+        if not (values := self.subject.exhibits.diagnostics.settings.get(name)):
+            return name
+        shown = ", ".join(self.value(*item) for item in values.items()) if brief else self.setting(values)
+        return f"{name} ({shown})"
+
     def given(self, values: Mapping[str, str]) -> str:
         """Values as a spec gives them."""
         return ", ".join(f"{self.column(name)} = {self.written(name, text)}" for name, text in values.items())

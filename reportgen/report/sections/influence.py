@@ -38,7 +38,9 @@ def influence(words: Wording, gallery: Gallery) -> Section:
         cells=numbers.count(found.fit.cells),
         usual=all(abs(value) < UNUSUAL_RESIDUAL for value in large.values())
         and (words.has_variance or not math.isnan(found.fit.deviance.p)),
-        worst=next(((name, numbers.fixed(value, 2)) for name, value in large.items()), None),
+        worst=next(
+            ((words.names.cell(name), numbers.fixed(value, 2)) for name, value in large.items()), None
+        ),
     )
     yield Paragraph(
         omission(words, "influence")
@@ -69,7 +71,7 @@ def _flagged_table(words: Wording) -> Table | None:
         measures = [measure for measure in measures if "deviance" not in measure]
     rows = [
         row(
-            shortened(name, LONGEST_NAME),
+            shortened(words.names.cell(name, brief=True), LONGEST_NAME),
             shortened(words.outcome(cell.category)[1:-1], LONGEST_CATEGORY),
             words.measure.means(cell.fitted)[0] if subject.has_risks else "",
             *(
@@ -111,7 +113,13 @@ def _deletions_table(words: Wording) -> Table | None:
     )
     rows = [row(words.word("nothing"), whole, "", strong=True)]
     for (cell, deletion), estimate in zip(subject.diagnostics.deletions.without.items(), each, strict=True):
-        rows.append(row(shortened(cell, LONGEST_NAME), estimate, numbers.fixed(deletion.largest_shift, 2)))
+        rows.append(
+            row(
+                shortened(words.names.cell(cell, brief=True), LONGEST_NAME),
+                estimate,
+                numbers.fixed(deletion.largest_shift, 2),
+            )
+        )
     columns = [
         words.column("left_out", "text"),
         words.measure_column(words.measure),
