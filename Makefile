@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 AXE := .venv/node_modules/axe-core/axe.min.js
 
-.PHONY: report examples test lint fuzz crosscheck bench
+.PHONY: report examples test lint fuzz crosscheck bench bench-scale error-rates
 
 report: .venv/installed
 	$(BIN)/reportgen run analyses/crabs.yaml
@@ -28,17 +28,18 @@ fuzz: .venv/installed-dev
 crosscheck: .venv/installed-dev
 	$(BIN)/python crosscheck/run.py
 
+# A script that fails stops none of the others. The last takes half an hour, nearly all of it in R.
 bench: .venv/installed-bench
-	$(BIN)/python benchmarks/studies.py
-	$(BIN)/python benchmarks/shapes.py
+	@status=0; \
+	for script in studies shapes growth building sparse reading; do \
+		$(BIN)/python benchmarks/$$script.py || status=1; \
+	done; \
+	$(BIN)/python benchmarks/studies.py usual && exit $$status
+
+bench-scale: .venv/installed
 	$(BIN)/python benchmarks/scale.py
-	$(BIN)/python benchmarks/cold_start.py
-	$(BIN)/python benchmarks/checking.py
-	$(BIN)/python benchmarks/reading.py
-	$(BIN)/python benchmarks/fit.py
-	$(BIN)/python benchmarks/families.py
-	$(BIN)/python benchmarks/building.py
-	$(BIN)/python benchmarks/sparse.py
+
+error-rates: .venv/installed-bench
 	$(BIN)/python benchmarks/error_rates.py
 
 .venv/installed: pyproject.toml constraints.txt

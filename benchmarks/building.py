@@ -1,14 +1,11 @@
-"""Profile intervals, backward selection and bootstrap validation beside R; then how a study grows."""
+"""Profile intervals, backward selection and bootstrap validation, beside R."""
 
-from functools import partial
+import sys
+from operator import eq
 
-from harness import compare, growth, simulate, within
+from harness import RACE, beside_r, print_table, simulate, study, within
 
 import reportgen
-
-
-def study(frame, model=".", **spec):
-    return reportgen.analyze({"response": "y", "models": {"main": model}, **spec}, frame).results
 
 
 def intervals(frame):
@@ -16,30 +13,26 @@ def intervals(frame):
 
 
 def selection(frame):
-    return study(frame, {"terms": ".", "select": "backward"})["models"]["main"]["terms"].split(" + ")
+    return study(frame, {"terms": ".", "select": "backward"}).results["models"]["main"]["terms"].split(" + ")
 
 
 def validation(frame):
-    found = study(frame, diagnostics={"validation": {"bootstrap": 500}})["diagnostics"]["validation"]
+    found = study(frame, diagnostics={"validation": {"bootstrap": 500}}).results["diagnostics"]["validation"]
     return [found["auc"]["corrected"], found["calibration_slope"]["corrected"]]
 
 
-def every_question(frame):
-    """The clusters and the cells grow in number with the rows."""
-    return study(
-        frame.assign(site=frame.index // 10, cell=frame.index // 5),
-        {"terms": "spline(x0, 3) + x1 * x2 + x3", "link": "log"},
-        inference={"errors": {"cluster": "site"}},
-        diagnostics={"fit": {"by": "cell"}, "validation": {"bootstrap": 10}},
-        sensitivity={"most": "x1 < 1"},
-        predictions={"middle": dict.fromkeys(["x0", "x1", "x2", "x3"], 0)},
-    )
-
+# R interpolates its limits; and the two bootstraps differ by about 0.002 in the slope, by chance.
+ROWS = {
+    "all profile intervals, 100,000 × 20": lambda: beside_r(
+        "confint", simulate(100_000, 20), intervals, within(1e-5), 20
+    ),
+    "backward selection by AIC, 50,000 × 30": lambda: beside_r(
+        "step", simulate(50_000, 30), selection, eq, 20
+    ),
+    "500 bootstrap resamples, 5,000 × 15": lambda: beside_r(
+        "validate", simulate(5_000, 15), validation, within(0.008), 5
+    ),
+}
 
 if __name__ == "__main__":
-    # R interpolates its limits; and the two bootstraps differ by about 0.002 in the slope, by chance.
-    compare("confint", simulate(100_000, 20), intervals, within(1e-5))
-    compare("step", simulate(50_000, 30), selection, lambda ours, theirs: ours == theirs)
-    compare("validate", simulate(5_000, 15), validation, within(0.008))
-    growth(study, partial(simulate, width=20), 100_000)
-    growth(every_question, partial(simulate, width=4), 100_000)
+    sys.exit(print_table("Building a model", RACE, ROWS))

@@ -7,10 +7,11 @@ import json
 import sys
 import tempfile
 from contextlib import chdir
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from harness import SLOPES, five_models, mixed, spend
+from harness import SLOPES, duration, five_models, megabytes, mixed, print_table, spend
 
 # The command, counting its passes as it goes.
 COUNTING = """
@@ -42,15 +43,13 @@ def study(millions):
         sum(file.stat().st_size for file in Path().glob(files))
         for files in ("parts/*", "outputs/study/report.html")
     )
-    print(
-        f"{millions:,} million rows, {stored / 1e9:.2f} GB: {spent.seconds:,.0f} s, "
-        f"{spent.peak / 1e6:,.0f} MB, {spent.printed.split()[-1]} passes, a report of {report / 1e3:,.0f} kB"
-    )
-    return spent.seconds
+    cells = f"{stored / 1e9:.2f} GB", duration(spent.seconds), f"{spent.seconds / millions:.1f} s"
+    return *cells, megabytes(spent.peak), spent.answer.split()[-1], f"{report / 1e3:,.0f} kB"
 
 
 if __name__ == "__main__":
     whole = int(sys.argv[1]) if len(sys.argv) > 1 else 50
+    columns = "rows", "files", "time", "for a million rows", "peak memory", "passes", "HTML report"
+    rows = {f"{millions:,},000,000": partial(study, millions) for millions in (whole // 10, whole)}
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-        small, large = study(whole // 10), study(whole)
-    print(f"ten times the rows take {large / small:.1f} times as long (goal: at most 12, and 2,000 MB)")
+        sys.exit(print_table("Streaming", columns, rows))

@@ -1,6 +1,6 @@
-"""Whole studies through the command, beside Quarto, R Markdown and R scripts.
+"""Whole studies through the command, beside Quarto, R Markdown and R scripts; and what starting costs.
 
-Every time includes starting up. Arguments choose among cold, watch, folder, expert and usual.
+Every time includes starting up. Arguments choose among the RACES; without any, all run but the usual script.
 """
 
 import compileall
@@ -9,96 +9,131 @@ import shutil
 import statistics
 import sys
 import tempfile
-import time
 from contextlib import chdir
+from functools import cache, partial
 from pathlib import Path
 
-import numpy as np
-from harness import REPORTGEN, ROOT, five_models, mixed, print_row, spend
+from harness import (
+    HERE,
+    RACE,
+    REPORTGEN,
+    ROOT,
+    Spent,
+    against,
+    as_csv,
+    five_models,
+    in_turns,
+    megabytes,
+    mixed,
+    print_table,
+    resident_peak,
+    spend,
+    timed,
+    within,
+)
 
 sys.path.append(str(ROOT / "tests"))
 from watching import save, watching
 
-HERE = Path(__file__).parent.absolute()
-REPEATS, STUDIES = 5, 20
+ROUNDS, STUDIES = 5, 20
 RENDER = 'rmarkdown::render("crabs.Rmd", quiet = TRUE)'
+RUN = REPORTGEN, "run"
+CHECK = REPORTGEN, "check", "--out", ROOT / "outputs"
+CRABS = (ROOT / "analyses/crabs.yaml").read_text().replace("data/", "")
+
+
+def race(ours, theirs, rounds=ROUNDS):
+    return in_turns(lambda command: spend(*command), (ours, theirs), rounds)
 
 
 def assert_agrees(study, model, term, theirs, tolerance):
     results = json.loads(Path("outputs", study, "results.json").read_text())
     ours = [results["models"][model]["coefficients"][term][key] for key in ("estimate", "lower", "upper")]
     ours.append(results["diagnostics"]["roc"]["auc"])
-    assert np.allclose(ours, np.array(theirs.split(), float), rtol=0, atol=tolerance), (ours, theirs)
+    assert within(tolerance)(ours, theirs.answer.split()), f"the answers differ: {ours}, {theirs}"
 
 
-def race(work, ours, peer, theirs, goal, study="crabs", repeats=REPEATS):
-    """In turns, so that a busy spell slows both alike."""
-    rounds = [(spend(REPORTGEN, "run", *ours), spend(*theirs)) for _ in range(repeats)]
+def crabs(arguments, peer, command, goal, rounds=ROUNDS):
+    ours, theirs = race([*RUN, *arguments], command, rounds)
     # R interpolates its profile limits.
-    assert_agrees(study, "color", "width", Path("answer.txt").read_text(), 1e-4)
-    own, other = (statistics.median(one.seconds for one in side) for side in zip(*rounds, strict=True))
-    print_row(work, own, rounds[0][0].peak, peer, other, goal)
-
-
-def cold():
-    shutil.copy("crabs.Rmd", "crabs.qmd")
-    race("crabs, HTML and PDF", ["crabs.yaml"], "Quarto", ["quarto", "render", "crabs.qmd"], 4)
-    race("crabs, HTML", ["crabs.yaml", "--formats", "html"], "R Markdown", ["Rscript", "-e", RENDER], 1)
+    assert_agrees("crabs", "color", "width", theirs._replace(answer=Path("answer.txt").read_text()), 1e-4)
+    return against(ours, peer, theirs.seconds, least=goal)
 
 
 def watch():
     """R Markdown renders in a session that has done so before."""
-    spec, times = Path("crabs.yaml").read_text(), []
+
+    def edit(number):
+        save(Path("crabs.yaml"), CRABS.replace("title: ", f"title: Edit{number} "))
+        assert preview.shows(f"Edit{number}")
+
     with watching(Path(), "watch", "crabs.yaml", "--port", "0") as preview:
         assert preview.shows("satellite")
-        for edit in range(REPEATS):
-            start = time.perf_counter()
-            save(Path("crabs.yaml"), spec.replace("title: ", f"title: Edit{edit} "))
-            assert preview.shows(f"Edit{edit}")
-            times.append(time.perf_counter() - start)
-        status = Path(f"/proc/{preview.process.pid}/status").read_text()
-    script = f'{RENDER}; cat(median(replicate({REPEATS}, system.time({RENDER})[["elapsed"]])))'
-    theirs = float(spend("Rscript", "-e", script).printed.split()[-1])
-    peak = 1024 * int(status.partition("VmHWM:")[2].split()[0])
-    print_row("crabs, from save to page", statistics.median(times), peak, "R Markdown", theirs, 3)
+        seconds = statistics.median(timed(partial(edit, number)).seconds for number in range(ROUNDS))
+        ours = Spent(seconds, resident_peak(preview.process.pid), None)
+    script = f'{RENDER}; cat(median(replicate({ROUNDS}, system.time({RENDER})[["elapsed"]])))'
+    return against(ours, "R Markdown", float(spend("Rscript", "-e", script).answer.split()[-1]), least=3)
 
 
 def folder():
     """R Markdown renders them all in one session."""
-    Path("many").mkdir()
-    for number in range(STUDIES):
-        Path(f"many/crabs{number}.yaml").write_text(
-            Path("crabs.yaml").read_text().replace("crabs.csv", "../crabs.csv")
-        )
-    theirs = ["Rscript", "-e", f"for (study in 1:{STUDIES}) {RENDER}"]
-    race(f"{STUDIES} studies, HTML", ["many", "--formats", "html"], "R Markdown", theirs, 4, "crabs0", 1)
+    for number in range(1, STUDIES):
+        shutil.copy("crabs.yaml", f"crabs{number}.yaml")
+    command = "Rscript", "-e", f"for (study in 1:{STUDIES}) {RENDER}"
+    return crabs([".", "--formats", "html"], "R Markdown", command, 4, rounds=1)
 
 
 def million(script, goal):
-    mixed(1_000_000).to_csv("million.csv", index=False)
-    Path("million.yaml").write_text(five_models("million.csv"))
-    ours, theirs = (
-        spend(REPORTGEN, "run", "million.yaml"),
-        spend("Rscript", HERE / "million.R", script, "million.csv"),
-    )
-    assert_agrees("million", "m20", "x1", theirs.printed, 1e-5)
-    peer = f"the {script} script, in {theirs.peak / 1e6:,.0f} MB"
-    print_row("five models, 1,000,000 x 20", ours.seconds, ours.peak, peer, theirs.seconds, goal)
+    with as_csv(mixed(1_000_000)) as file:
+        Path("million.yaml").write_text(five_models(file.name))
+        ours, theirs = race([*RUN, "million.yaml"], ["Rscript", HERE / "million.R", script, file.name], 1)
+    assert_agrees("million", "m20", "x1", theirs, 1e-5)
+    return against(ours, f"the {script} script, in {megabytes(theirs.peak)}", theirs.seconds, least=goal)
+
+
+def imports():
+    bare = sys.executable, "-c", "import pandas, scipy.special, matplotlib.figure"
+    ours, theirs = race([*RUN, "crabs.yaml"], bare)
+    return against(ours, "importing pandas, scipy and matplotlib", theirs.seconds, most=2)
+
+
+@cache
+def one_by_one():
+    return sum(spend(*CHECK, spec).seconds for spec in ROOT.glob("analyses/*.yaml"))
+
+
+def check(*options):
+    return against(spend(*CHECK, ROOT / "analyses", *options), "one by one", one_by_one(), most=0.25)
+
+
+def in_scratch(work):
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        shutil.copy(ROOT / "analyses/data/crabs.csv", ".")
+        for name in ("crabs.Rmd", "crabs.qmd"):
+            shutil.copy(HERE / "crabs.Rmd", name)
+        Path("crabs.yaml").write_text(CRABS)
+        return work()
 
 
 RACES = {
-    "cold": cold,
-    "watch": watch,
-    "folder": folder,
-    "expert": lambda: million("expert", 3),
-    "usual": lambda: million("usual", 20),
+    "quarto": (
+        "crabs, to HTML and PDF",
+        partial(crabs, ["crabs.yaml"], "Quarto", ["quarto", "render", "crabs.qmd"], 4),
+    ),
+    "html": (
+        "crabs, to HTML",
+        partial(crabs, ["crabs.yaml", "--formats", "html"], "R Markdown", ["Rscript", "-e", RENDER], 1),
+    ),
+    "watch": ("crabs under `watch`, from save to page", watch),
+    "folder": (f"a folder of {STUDIES} studies, to HTML", folder),
+    "imports": ("crabs, to HTML and PDF, over its imports", imports),
+    "check": ("checking the examples in one command", check),
+    "serial": ("the same, with `--jobs 1`", partial(check, "--jobs", "1")),
+    "expert": ("five models, 1,000,000 × 20, as an expert would", partial(million, "expert", 3)),
+    "usual": ("five models, 1,000,000 × 20, as most would", partial(million, "usual", 20)),
 }
 
 if __name__ == "__main__":
     compileall.compile_dir(ROOT / "reportgen", quiet=1)  # As pip does, except in an editable install.
-    for name in sys.argv[1:] or RACES:
-        with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-            for file in (HERE / "crabs.Rmd", ROOT / "analyses/data/crabs.csv"):
-                shutil.copy(file, ".")
-            Path("crabs.yaml").write_text((ROOT / "analyses/crabs.yaml").read_text().replace("data/", ""))
-            RACES[name]()
+    chosen = map(RACES.get, sys.argv[1:] or [name for name in RACES if name != "usual"])
+    sys.exit(print_table("Whole studies", RACE, {label: partial(in_scratch, work) for label, work in chosen}))
