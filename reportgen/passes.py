@@ -54,7 +54,7 @@ def fold(
 
 
 def total(summarize: Callable[[Item], Summable], blocks: Sequence[Item]) -> Summable:
-    """Of numbers, arrays or tuples of them."""
+    """Of whatever can be added, or tuples of that."""
     merge: Callable[[list[Summable]], Summable] = _add
     return fold(summarize, blocks, merge)
 
@@ -144,6 +144,6 @@ def _merged(requests: Sequence[_Request], found: Sequence[Sequence[Any]]) -> lis
 
 def _add(summaries: list[Any]) -> Any:
     first, *rest = summaries
-    if not rest:
-        return first
-    return tuple(map(sum, zip(*summaries, strict=True))) if isinstance(first, tuple) else sum(rest, first)
+    if rest and isinstance(first, tuple):
+        return tuple(sum(others, one) for one, *others in zip(*summaries, strict=True))
+    return sum(rest, first)

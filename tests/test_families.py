@@ -1,5 +1,7 @@
 """One set of properties, over every family."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,6 +13,7 @@ from scipy.special import expit
 
 import reportgen
 from reportgen.engine.binomial import Binomial
+from reportgen.engine.coded import Coded
 from reportgen.engine.least_squares import LeastSquares, LinearProbability
 from reportgen.engine.links import LINKS
 from reportgen.engine.multinomial import Multinomial
@@ -54,6 +57,22 @@ def somewhere(family, seed):
     if family.is_ordered:
         coefficients[:3] = np.cumsum(0.1 + np.abs(coefficients[:3])) - 1
     return block, coefficients
+
+
+@pytest.mark.parametrize("family", FAMILIES.values(), ids=FAMILIES)
+@given(SEEDS)
+def test_a_factor_held_as_codes_is_its_indicators(family, seed):
+    block, random = somewhere(family, seed)[0], np.random.default_rng(seed)
+    codes = random.integers(4, size=12)
+    dense = replace(block, design=np.insert(block.design, 2, codes == [[1], [2], [3]], axis=0))
+    coded = replace(block, design=np.vstack([block.design, codes]), layout=Coded(range(2, 5)))
+    assert np.array_equal(coded.columns, dense.columns)
+    assert np.array_equal(coded.reach, dense.reach)
+    assert coded.cross_products().matrix == approx(dense.cross_products().matrix)
+    at = np.sort(random.normal(size=dense.width)) / 4
+    ours, expected = (Likelihood([one, one], family, one.reach).at(at, True) for one in (coded, dense))
+    for key in ("value", "gradient", "curvature"):
+        assert getattr(ours, key) == approx(getattr(expected, key))
 
 
 def differences(function, at, step=1e-6):

@@ -8,8 +8,9 @@ import numpy as np
 
 from reportgen.analysis.judged import FULL_LEVERAGE, Judged
 from reportgen.arrays import Array, Indices
-from reportgen.engine.blocks import Block, flat
+from reportgen.engine.blocks import Block
 from reportgen.engine.fit import Fit
+from reportgen.engine.layout import flat
 from reportgen.engine.links import TINY
 
 

@@ -12,7 +12,7 @@ from reportgen.analysis.tally import Tally, tally_variable
 from reportgen.arrays import Array, Mask
 from reportgen.data.sample import Cells, Sample, set_column
 from reportgen.engine.blocks import Block, Rows
-from reportgen.engine.coded import CODED_FROM_COLUMNS, CodedBlock, LevelCodes
+from reportgen.engine.coded import CODED_FROM_COLUMNS, Coded, LevelCodes
 from reportgen.engine.design import (
     MAX_IN_ALL_EQUATIONS,
     Coding,
@@ -23,6 +23,7 @@ from reportgen.engine.design import (
     stack,
 )
 from reportgen.engine.family import Family
+from reportgen.engine.layout import DENSE, Layout
 from reportgen.engine.method import AnyMethod
 from reportgen.engine.splines import Spline
 from reportgen.errors import Mistake
@@ -154,13 +155,11 @@ class Design:
         return formula
 
     def rows(self, formula: Formula) -> Rows:
-        coded, columns = _with_codes(formula) if self.is_large(formula) else (None, formula.regressors)
+        layout, columns = _with_codes(formula) if self.is_large(formula) else (DENSE, formula.regressors)
 
         def block(cells: Cells, *made: Array | Mask) -> Block:
             matrix = stack(made, len(cells)) if made else design_matrix(columns, cells)
-            if coded:
-                return CodedBlock(matrix, cells.response, formula.offsets(cells), coded=coded)
-            return formula.with_matrix(cells, matrix)
+            return replace(formula.with_matrix(cells, matrix), layout=layout)
 
         kept = [] if self.sample.is_streamed else map(self._column, columns)
         return self.stored(view(block, self.sample.blocks, *kept), formula)
@@ -183,13 +182,13 @@ class Design:
         return made
 
 
-def _with_codes(formula: Formula) -> tuple[range | None, Sequence[DesignColumn]]:
-    """The columns as a CodedBlock has them, if some factor's are many."""
+def _with_codes(formula: Formula) -> tuple[Layout, Sequence[DesignColumn]]:
+    """The columns as a Coded design has them, if some factor's are many."""
     columns = formula.regressors
     levels = [column for column in columns if [type(part) for _, part in column.parts] == [int]]
     term, count = next(iter(Counter(column.term for column in levels).most_common(1)), ("", 0))
-    if count < CODED_FROM_COLUMNS or formula.family.categories or formula.strata:
-        return None, columns
+    if count < CODED_FROM_COLUMNS or formula.strata:
+        return DENSE, columns
     own = [column for column in levels if column.term == term]
     coded = range(columns.index(own[0]), columns.index(own[-1]) + 1)
     (name,), parts = (
@@ -197,7 +196,7 @@ def _with_codes(formula: Formula) -> tuple[range | None, Sequence[DesignColumn]]
         [part for one in own for _, part in one.parts if isinstance(part, int)],
     )
     codes = DesignColumn(term, term, frozenset([(name, LevelCodes(tuple(parts)))]))
-    return coded, [*columns[: coded.start], *columns[coded.stop :], codes]
+    return Coded(coded), [*columns[: coded.start], *columns[coded.stop :], codes]
 
 
 def factors(sample: Sample) -> dict[str, Coding]:

@@ -17,8 +17,9 @@ from reportgen.data.levels import find_reference
 from reportgen.data.sample import Cells
 from reportgen.data.scenario import Scenario
 from reportgen.engine.basis import is_orthogonal
-from reportgen.engine.blocks import Block, flat
+from reportgen.engine.blocks import Block
 from reportgen.engine.family import Pair
+from reportgen.engine.layout import flat
 from reportgen.errors import Mistake, listing
 from reportgen.spec.schema import ContrastSpec, Spec
 

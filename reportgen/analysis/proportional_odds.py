@@ -139,7 +139,7 @@ class _Logits:
 
 def _at_cut(block: Block, cut: int) -> Block:
     above = block.response[cut + 1 : -1].sum(axis=0)
-    return Block(block.design, np.stack([above, block.response[-1]]), -block.offset)
+    return Block(block.design, np.stack([above, block.response[-1]]), -block.offset, block.layout)
 
 
 def _separate_logits(model: Model) -> _Logits:

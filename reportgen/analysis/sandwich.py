@@ -9,8 +9,9 @@ from reportgen.analysis.sets import set_scores
 from reportgen.analysis.tally import merge_sums, sum_by
 from reportgen.arrays import Array
 from reportgen.data.sample import CLUSTER, Cells, Sample
-from reportgen.engine.blocks import Block, weighted_products
+from reportgen.engine.blocks import Block
 from reportgen.engine.fit import Fit
+from reportgen.engine.layout import weighted_products
 from reportgen.passes import fold, total
 
 Scores = Callable[[Block], Array]  # By estimate and row.

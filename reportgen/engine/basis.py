@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.arrays import Array, Mask
-from reportgen.engine.blocks import Rows, flat, select, transform
+from reportgen.engine.blocks import Rows, select, transform
+from reportgen.engine.layout import flat
 from reportgen.passes import fold, total
 
 # Cross-products of unit columns lose as many digits as their smallest eigenvalue has zeros.
@@ -86,7 +87,7 @@ def null_space(constraints: Array, reach: Array) -> tuple[Array, Array]:
 
 
 def _cross_products(rows: Rows) -> Array:
-    return total(lambda block: block.cross_products(), rows)
+    return total(lambda block: block.cross_products(), rows).matrix
 
 
 def is_well_conditioned(products: Array) -> bool:

@@ -8,6 +8,7 @@ from itertools import count
 import numpy as np
 
 from reportgen.arrays import Array, Indices, Mask
+from reportgen.engine.layout import DENSE, Layout, Products, flat, weighted_products
 from reportgen.lazy import view
 from reportgen.passes import each
 
@@ -28,44 +29,46 @@ class Block:
     design: Array
     response: Array
     offset: Array | float = 0.0
+    layout: Layout = DENSE
 
     @property
     def columns(self) -> Array:
         """One for each coefficient."""
-        return self.design
+        return self.layout.columns(self.design)
 
     @property
     def width(self) -> int:
-        return len(self.design)
+        return self.layout.width(self.design)
 
     @property
     def reach(self) -> Array:
         """Each column's largest magnitude."""
-        columns = flat(self.design)
-        return np.asarray(np.maximum(columns.max(axis=1, initial=0), -columns.min(axis=1, initial=0)))
+        return self.layout.reach(self.design)
 
     def linear(self, coefficients: Array) -> Array:
-        linear: Array = np.dot(coefficients, flat(self.design)).reshape(self.design.shape[1:])
+        linear = self.layout.combined(self.design, coefficients)
         return linear if isinstance(self.offset, float) else linear + self.offset
 
     def gradient(self, score: Array) -> Array:
         """Of the coefficients, from that of the linear predictors."""
-        return np.asarray(np.dot(flat(self.design), score.ravel()))
+        return self.layout.totals(self.design, score.ravel())
 
     def gradients(self, score: Array) -> Array:
         """Each row's part of that."""
         return self.columns * score if score.ndim == 1 else np.einsum("ijk,jk->ik", self.columns, score)
 
-    def products(self, weights: Array, contrasts: Array | None) -> Array:
+    def products(self, weights: Array, contrasts: Array | None) -> Products:
         """Weighted cross-products: of the columns, or of each contrast among a row's linear predictors."""
         if contrasts is None:
-            return weighted_products(self.design, weights)
+            return Products((self.layout.packed(self.design, weights),), self.layout.unpacked)
         each = zip(contrasts, weights, strict=True)
-        return np.asarray(sum(weighted_products(one @ self.design, weight) for one, weight in each))
+        return Products(
+            (np.asarray(sum(weighted_products(one @ self.design, weight) for one, weight in each)),),
+            np.asarray,
+        )
 
-    def cross_products(self) -> Array:
-        columns = flat(self.design)
-        return columns @ columns.T
+    def cross_products(self) -> Products:
+        return Products((self.layout.packed(self.design, None),), self.layout.unpacked)
 
     def with_columns(self, columns: Array) -> "Block":
         return Block(columns, self.response, self.offset)
@@ -88,17 +91,6 @@ class Block:
     def _each(self, part: Callable[[Array], Array]) -> "Block":
         offset = self.offset if isinstance(self.offset, float) else part(self.offset)
         return replace(self, design=part(self.design), response=part(self.response), offset=offset)
-
-
-def flat(columns: Array) -> Array:
-    """With each linear predictor of a row as a row of its own."""
-    return columns if columns.ndim == 2 else columns.reshape(len(columns), math.prod(columns.shape[1:]))
-
-
-def weighted_products(columns: Array, weight: Array) -> Array:
-    # numpy sees a product with its own transpose, and computes only half of it.
-    weighted = columns * np.sqrt(weight)
-    return np.asarray(np.dot(weighted, weighted.T))
 
 
 Rows = Sequence[Block]

@@ -1,11 +1,11 @@
-"""A block with a factor of many levels, kept as each row's level and not as a column for each."""
+"""A design with a factor of many levels, kept as each row's level and not as a column for each."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.arrays import Array, Indices, Mask
-from reportgen.engine.blocks import Block, weighted_products
+from reportgen.arrays import Array, Mask
+from reportgen.engine.layout import Layout
 
 CODED_FROM_COLUMNS = 12
 
@@ -22,47 +22,44 @@ class LevelCodes:
         return codes.take(values.astype(np.intp), mode="clip")
 
 
-@dataclass(frozen=True, kw_only=True)
-class CodedBlock(Block):
-    """`design` has the other columns, and last the factor's: counted from 1, or 0 for a row that has none."""
+@dataclass(frozen=True)
+class Coded(Layout):
+    """A design has the other columns, and last the factor's: counted from 1, or 0 for a row that has none."""
 
-    coded: range  # Where the factor's columns stand among all.
+    place: range  # Where the factor's columns stand among all.
 
-    @property
-    def columns(self) -> Array:
-        return self._joined(self.design[:-1], self.design[-1] == np.arange(1, len(self.coded) + 1)[:, None])
+    def columns(self, design: Array) -> Array:
+        return self._joined(design[:-1], design[-1] == np.arange(1, len(self.place) + 1)[:, None])
 
-    @property
-    def width(self) -> int:
-        return len(self.design) - 1 + len(self.coded)
+    def width(self, design: Array) -> int:
+        return len(design) - 1 + len(self.place)
 
-    @property
-    def reach(self) -> Array:
-        return self._joined(super().reach[:-1], self._sums(self.design[-1].astype(np.intp), None) > 0)
+    def reach(self, design: Array) -> Array:
+        return self._joined(super().reach(design[:-1]), self._by_level(design, np.ones(design.shape[1])) > 0)
 
-    def linear(self, coefficients: Array) -> Array:
-        levels = np.append(0, coefficients[self.coded.start : self.coded.stop])
-        others = np.dot(np.delete(coefficients, self.coded), self.design[:-1])
-        return np.asarray(others + levels.take(self.design[-1].astype(np.intp)) + self.offset)
+    def combined(self, design: Array, coefficients: Array) -> Array:
+        before, levels, after = np.split(coefficients, [self.place.start, self.place.stop], axis=-1)
+        levels = np.concatenate([np.zeros_like(levels[..., :1]), levels], axis=-1)
+        others = super().combined(design[:-1], np.concatenate([before, after], axis=-1))
+        return np.asarray(others + levels.take(design[-1].astype(np.intp), axis=-1))
 
-    def gradient(self, score: Array) -> Array:
-        return self._joined(
-            np.dot(self.design[:-1], score), self._sums(self.design[-1].astype(np.intp), score)
-        )
+    def totals(self, design: Array, weights: Array) -> Array:
+        return self._joined(super().totals(design[:-1], weights).T, self._by_level(design, weights).T).T
 
-    def products(self, weights: Array, contrasts: Array | None) -> Array:
-        others, codes = self.design[:-1], self.design[-1].astype(np.intp)
-        across = np.reshape(
-            [self._sums(codes, column * weights) for column in others], (len(others), len(self.coded))
-        )
-        of_others = self._joined(weighted_products(others, weights), across.T)
-        return self._joined(of_others.T, self._joined(across, np.diag(self._sums(codes, weights))).T)
+    def packed(self, design: Array, weights: Array | None) -> Array:
+        """The other columns' products with all; and last the totals, which for a level are its squares."""
+        weights = np.ones(design.shape[1]) if weights is None else weights
+        return self.totals(design, np.vstack([design[:-1] * weights, weights]))
 
-    def cross_products(self) -> Array:
-        return self.products(np.ones(self.design.shape[1]), None)
+    def unpacked(self, packed: Array) -> Array:
+        of_others, own = packed[:-1], slice(self.place.start, self.place.stop)
+        of_levels = self._joined(of_others[:, own], np.diag(packed[-1, own])).T
+        return self._joined(of_others, of_levels)
 
-    def _sums(self, codes: Indices, weights: Array | None) -> Array:
-        return np.asarray(np.bincount(codes, weights, len(self.coded) + 1)[1:], float)
+    def _by_level(self, design: Array, weights: Array) -> Array:
+        codes, count = design[-1].astype(np.intp), len(self.place)
+        sums = [np.bincount(codes, one, count + 1)[1:] for one in np.atleast_2d(weights)]
+        return np.array(sums, float).reshape(*weights.shape[:-1], count)
 
     def _joined(self, others: Array, levels: Array | Mask) -> Array:
-        return np.concatenate([others[: self.coded.start], levels, others[self.coded.start :]])
+        return np.concatenate([others[: self.place.start], levels, others[self.place.start :]])

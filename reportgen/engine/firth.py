@@ -14,7 +14,8 @@ import numpy as np
 from reportgen.arrays import Array
 from reportgen.engine.basis import SMALLEST_EIGENVALUE, is_well_conditioned, triangular_factor
 from reportgen.engine.binomial import Binomial
-from reportgen.engine.blocks import Block, Rows, weighted_products
+from reportgen.engine.blocks import Block, Rows
+from reportgen.engine.layout import weighted_products
 from reportgen.engine.method import Method
 from reportgen.engine.objective import Likelihood, Point
 from reportgen.lazy import view

@@ -6,9 +6,10 @@ import numpy as np
 
 from reportgen.arrays import Array, Mask
 from reportgen.engine.basis import NEGLIGIBLE, Basis, is_orthogonal
-from reportgen.engine.blocks import Block, Rows, combine, flat
+from reportgen.engine.blocks import Block, Rows, combine
 from reportgen.engine.cone import Cone, even_scaling
 from reportgen.engine.family import Family
+from reportgen.engine.layout import flat
 from reportgen.engine.method import AnyMethod
 from reportgen.engine.objective import Likelihood
 from reportgen.engine.separation import Separation

@@ -9,10 +9,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.arrays import Array, Indices, Mask
-from reportgen.engine.blocks import Block, difference, weighted_products
+from reportgen.engine.blocks import Block, difference
 from reportgen.engine.categorical import FAR, Categorical, finite, side_by_side
 from reportgen.engine.design import DesignColumn
 from reportgen.engine.family import Pair
+from reportgen.engine.layout import Products
 from reportgen.engine.links import Derivatives
 from reportgen.lazy import cached
 
@@ -25,32 +26,38 @@ class ByCategory(Block):
 
     @property
     def columns(self) -> Array:
-        columns = self.placing.T[:, None, :, None] * self.design[None, :, None, :]
+        columns = self.placing.T[:, None, :, None] * super().columns[None, :, None, :]
         return columns.reshape(self.width, *columns.shape[2:])
 
     @property
     def width(self) -> int:
-        return len(self.design) * len(self.placing.T)
+        return super().width * len(self.placing.T)
 
     @property
     def reach(self) -> Array:
-        return np.tile(Block(self.design, self.response).reach, self.placing.shape[1])
+        return np.tile(super().reach, self.placing.shape[1])
 
     def linear(self, coefficients: Array) -> Array:
-        return self.placing @ coefficients.reshape(self.placing.shape[1], len(self.design)) @ self.design
+        by_category = coefficients.reshape(self.placing.shape[1], super().width)
+        return self.layout.combined(self.design, self.placing @ by_category)
 
     def gradient(self, score: Array) -> Array:
-        return (self.placing.T @ (score @ self.design.T)).ravel()
+        return (self.placing.T @ self.layout.totals(self.design, score)).ravel()
 
-    def products(self, weights: Array, contrasts: Array | None) -> Array:
+    def products(self, weights: Array, contrasts: Array | None) -> Products:
         assert contrasts is not None
-        own = contrasts @ self.placing
-        each = np.array([weighted_products(self.design, weight) for weight in weights])
-        total = np.tensordot(own[:, :, None] * own[:, None, :], each, (0, 0))
-        return total.transpose(0, 2, 1, 3).reshape(self.width, self.width)
+        own, each = contrasts @ self.placing, [self.layout.packed(self.design, weight) for weight in weights]
+        return self._by_equations(np.tensordot(own[:, :, None] * own[:, None, :], each, (0, 0)))
 
-    def cross_products(self) -> Array:
-        return np.kron(np.eye(self.placing.shape[1]), self.design @ self.design.T).astype(float)
+    def cross_products(self) -> Products:
+        packed = self.layout.packed(self.design, None)
+        return self._by_equations(np.multiply.outer(np.eye(self.placing.shape[1]), packed))
+
+    def _by_equations(self, grid: Array) -> Products:
+        unpacked = self.layout.unpacked
+        return Products(
+            (grid,), lambda total: np.vstack([np.hstack(list(map(unpacked, row))) for row in total])
+        )
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,15 @@ from typing import Protocol
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.engine.blocks import Block, Rows, flat
+from reportgen.engine.blocks import Block, Rows
 from reportgen.engine.family import Family
+from reportgen.engine.layout import Products, flat
 from reportgen.engine.walls import Walls
 from reportgen.lazy import cached, view
 from reportgen.passes import total
 
 ROWS_FOR_ORIGIN = 100
+_NO_PRODUCTS = Products((), np.asarray)
 
 
 @dataclass(frozen=True)
@@ -47,14 +49,14 @@ class Likelihood:
     reach: Array
 
     def at(self, coefficients: Array, curvature: bool) -> Point:
-        def of_block(block: Block) -> tuple[float, Array, Array | float]:
+        def of_block(block: Block) -> tuple[float, Array, Products]:
             linear = block.linear(coefficients)
             value, score, weight = self.family.derivatives(linear, block.response, curvature)
-            products = 0.0 if weight is None else block.products(weight, self.family.contrasts)
+            products = _NO_PRODUCTS if weight is None else block.products(weight, self.family.contrasts)
             return value, block.gradient(score), products
 
         value, gradient, products = total(of_block, self.rows)
-        return Point(coefficients, value, gradient, np.asarray(products) if curvature else None)
+        return Point(coefficients, value, gradient, products.matrix if curvature else None)
 
     def walls(self, free: Array | None) -> Walls | None:
         return Walls(self.rows, self.family, self.reach, free) if self.family.is_bounded else None
@@ -78,11 +80,11 @@ class Likelihood:
     def information(self, coefficients: Array) -> Array:
         """The expected curvature."""
 
-        def of_block(block: Block) -> Array:
+        def of_block(block: Block) -> Products:
             weight = self.family.information(block.linear(coefficients), block.response)
             return block.products(weight, self.family.contrasts)
 
-        return total(of_block, self.rows)
+        return total(of_block, self.rows).matrix
 
 
 def likelihood_ratio(larger: float, smaller: float) -> float:

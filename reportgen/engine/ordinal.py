@@ -11,10 +11,11 @@ from itertools import pairwise
 import numpy as np
 
 from reportgen.arrays import Array
-from reportgen.engine.blocks import Block, weighted_products
+from reportgen.engine.blocks import Block
 from reportgen.engine.categorical import FAR, Categorical, finite, side_by_side, smoothed_shares
 from reportgen.engine.design import DesignColumn
 from reportgen.engine.family import Pair
+from reportgen.engine.layout import Products, weighted_products
 from reportgen.engine.links import LOGIT, TINY, Derivatives
 from reportgen.lazy import cached
 
@@ -30,32 +31,36 @@ class ByCut(Block):
     @property
     def columns(self) -> Array:
         columns = np.empty((self.width, self.cuts, self.design.shape[1]))
-        columns[: self.cuts], columns[self.cuts :] = np.eye(self.cuts)[..., None], -self.design[1:, None]
+        columns[: self.cuts], columns[self.cuts :] = np.eye(self.cuts)[..., None], -super().columns[1:, None]
         return columns
 
     @property
     def width(self) -> int:
-        return self.cuts + len(self.design) - 1
+        return self.cuts + super().width - 1
 
     @property
     def reach(self) -> Array:
-        return np.append(np.ones(self.cuts), Block(self.design[1:], self.response).reach)
+        return np.append(np.ones(self.cuts), super().reach[1:])
 
     def linear(self, coefficients: Array) -> Array:
-        shift = coefficients[self.cuts :] @ self.design[1:] - self.offset
+        shift = self.layout.combined(self.design, np.append(0, coefficients[self.cuts :])) - self.offset
         return np.asarray(coefficients[: self.cuts, None] - shift)
 
     def gradient(self, score: Array) -> Array:
-        return np.append(score.sum(axis=1), self.design[1:] @ -score.sum(axis=0))
+        return np.append(score.sum(axis=1), self.layout.totals(self.design, -score.sum(axis=0))[1:])
 
-    def products(self, weights: Array, contrasts: Array | None) -> Array:
+    def products(self, weights: Array, contrasts: Array | None) -> Products:
         assert contrasts is not None
-        shifts, slopes = contrasts.sum(axis=1), self.design[1:]
-        mixed = -(contrasts.T * shifts) @ (weights @ slopes.T)
+        shifts, layout = contrasts.sum(axis=1), self.layout
+        mixed = -(contrasts.T * shifts) @ layout.totals(self.design, weights)[:, 1:]
         thresholds = weighted_products(contrasts.T, weights.sum(axis=1))
-        return np.block([[thresholds, mixed], [mixed.T, weighted_products(slopes, shifts**2 @ weights)]])
 
-    def cross_products(self) -> Array:
+        def assemble(thresholds: Array, mixed: Array, slopes: Array) -> Array:
+            return np.block([[thresholds, mixed], [mixed.T, layout.unpacked(slopes)[1:, 1:]]])
+
+        return Products((thresholds, mixed, layout.packed(self.design, shifts**2 @ weights)), assemble)
+
+    def cross_products(self) -> Products:
         return self.products(np.ones((self.cuts, self.design.shape[1])), np.eye(self.cuts))
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg.lapack import dpotrf, dtrtri
 
 from reportgen.arrays import Array
 from reportgen.engine.failures import ConvergenceError, InfeasibleError
@@ -134,10 +135,11 @@ def invert(curvature: Array, free: Array | None, reach: Array) -> tuple[Array, f
     scaled = (curvature / scale / scale[:, None]).clip(-1, 1)  # Rounding may have cancelled a diagonal.
     for damping in (0.0, 1e-14, 1e-11, 1e-8, 1e-4, 1.0, len(scale)):
         scaled.flat[:: len(scale) + 1] = 1.0 + damping
-        try:
-            root = np.linalg.inv(np.linalg.cholesky(scaled))
-        except np.linalg.LinAlgError:
+        # numpy would invert the factor as if it were not triangular, at six times the cost.
+        factor, has_failed = dpotrf(scaled, lower=True)
+        if has_failed:
             continue
+        root = dtrtri(factor, lower=True)[0] if len(scale) else factor
         inverse = root.T @ root
         singular = damping > 0 or (diagonal > curvature.diagonal()).any()
         return inverse / scale / scale[:, None], math.inf if singular else inverse.diagonal().max(initial=1.0)

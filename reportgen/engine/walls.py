@@ -46,6 +46,8 @@ class Walls:
 
         Bounds where the likelihood vanishes repel by themselves, and are left to the line search.
         """
+        if not len(self.known) and not len(self._violated(point + step, -1e300)):
+            return step, np.zeros(len(step))
         values, vectors = np.linalg.eigh(inverse * self.reach * self.reach[:, None])
         kept = slice(len(values) - self.free.shape[1], None)
         root = vectors[:, kept] * np.sqrt(np.maximum(values[kept], 0)) / self.reach[:, None]
@@ -94,7 +96,8 @@ class Walls:
             linear, found = block.linear(point), []
             for sign, wall in zip((-1, 1), self.family.walls(block.response, margin), strict=True):
                 beyond = sign * (linear - wall) > slack
-                found.append(sign * np.vstack([block.columns[:, beyond], (wall - block.offset)[beyond]]).T)
+                columns = block.where(beyond).columns
+                found.append(sign * np.vstack([columns, (wall - block.offset)[beyond]]).T)
             return worst(np.vstack(found))
 
         return fold(of_block, self.rows, lambda found: worst(np.vstack(found)))
