@@ -8,7 +8,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from importlib import import_module
 from typing import TypeVar
@@ -33,13 +33,12 @@ def process_map(function: Callable[[Item], Result], items: Sequence[Item], jobs:
 @contextmanager
 def assisted(*modules: str) -> Iterator[None]:
     """Meanwhile there is an `assistant`, which starts by importing these."""
-    with _pool(1) as pool:
-        pool.submit(_import, modules)
-        token = assistant.set(pool)
-        try:
-            yield
-        finally:
-            assistant.reset(token)
+    with ExitStack() as stack:
+        with suppress(OSError, NotImplementedError):  # Some sandboxes allow no process, or no semaphore.
+            pool = stack.enter_context(_pool(1))
+            pool.submit(_import, modules)
+            stack.callback(assistant.reset, assistant.set(pool))
+        yield
 
 
 def _import(modules: Sequence[str]) -> None:
@@ -51,6 +50,7 @@ def _import(modules: Sequence[str]) -> None:
 def _pool(size: int) -> Iterator[Executor]:
     # Forking is unsafe once numerical libraries have started their threads.
     context = multiprocessing.get_context("spawn")
+    os.environ["PYTHONSAFEPATH"] = "1"  # Or a new Python would import a pickle.py that lay beside the study.
     with ProcessPoolExecutor(size, context, _start, gc.get_threshold()) as pool:
         try:
             yield pool

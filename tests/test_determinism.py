@@ -84,6 +84,38 @@ def test_check_imports_no_drawing_library():
     assert {"matplotlib", "typst", "PIL", "jinja2", "pandas", "docx"}.isdisjoint(loaded)
 
 
+@pytest.mark.parametrize(
+    ("mishap", "draws_here"),
+    [
+        ("pass", False),
+        (
+            "processes._start = os._exit; processes.gc.get_threshold = lambda: (1,)",
+            True,
+        ),  # It dies as it starts.
+        ("processes.ProcessPoolExecutor = lambda *_: open('no such semaphore')", True),
+    ],
+)
+def test_a_second_process_draws_the_same_figures(tmp_path, mishap, draws_here):
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own" / "theme.yaml").write_text('accent: "#aa0011"\n')
+    (tmp_path / "data.csv").write_text(DATA)
+    (tmp_path / "study.yaml").write_text(SPEC + "report: {templates: own}\n")
+    (tmp_path / "pickle.py").write_text("open('imported', 'w')")
+    before = f"""
+sys.path = [one for one in sys.path if one]  # As in the installed command.
+from reportgen import processes
+{mishap}
+atexit.register(lambda: print('matplotlib' in sys.modules))
+"""
+    ran = in_new_process(
+        "run", "study.yaml", "--formats", "html", "--jobs", 2, before=before, folder=tmp_path
+    )
+    assert ran.stdout.split()[-1].decode() == str(draws_here)
+    expected = reportgen.analyze(tmp_path / "study.yaml").render(["html"])["report.html"]
+    assert (tmp_path / "outputs/study/report.html").read_bytes() == expected
+    assert not (tmp_path / "imported").exists()
+
+
 def name_unless_in_a_worker(parent, spec):
     return spec.stem if os.getpid() == parent or spec.stem == "a" else os._exit(1)
 

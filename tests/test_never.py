@@ -76,7 +76,7 @@ def test_an_adjustment_variable_is_not_read_however_strong(read, crabs):
     )
     assert re.findall(r"(\w+ \w+) width", findings) == ["Adjusted for"]
     assert "for each additional unit of width" not in effects
-    assert "Estimates for the adjustment variable (width) are not meant to be interpreted" in text
+    assert "Estimates for width, included only for adjustment, are not meant to be interpreted" in text
 
 
 def test_an_unclear_result_says_what_the_interval_allows(read):
@@ -139,10 +139,8 @@ def test_causal_words_come_with_the_design_that_allows_them(read):
 
 def test_a_curve_that_the_next_model_finds_stands_in_the_headline(read):
     """Remission has too few events for the check of linearity, and Agresti's square improves its fit."""
-    assert re.search(
-        "However, [^.]*a curve in the association with labeling index", finding(example("remission"))
-    )
-    assert "Caution Linearity A curve in labeling index fits better" in read(example("remission"))
+    assert re.search("However, [^.]*labeling index appears to be nonlinear", finding(example("remission")))
+    assert "Caution Linearity For labeling index, a curve fits the log odds" in read(example("remission"))
 
 
 def test_an_interaction_is_not_drawn_as_one_average_curve(read, crabs):

@@ -34,7 +34,7 @@ def test_separation_is_explained_without_the_specs_syntax(read):
     assert "method: firth" not in prose
     assert "method: firth" in notes
     # Of ten rows and six parameters, separation takes four rows and two parameters.
-    assert re.search(r"on 2 df.* Pearson’s test of fit includes them, and has 4 df\.", prose)
+    assert re.search(r"\(2 df.* the 4 df of Pearson’s test of fit include them\.", prose)
 
 
 def test_a_choice_model_names_its_sets_and_its_redundant_coefficient(read):
@@ -57,9 +57,9 @@ def test_a_row_of_grouped_data_is_named_with_its_levels(read):
 
 def test_the_influence_check_states_its_rule(read, crabs):
     grouped = example("orings")
-    assert "outlying row shifts a log odds ratio by over one standard error and over a third" in read(grouped)
-    assert "Without the O-rings in the row for flight 18," in read(grouped)
+    assert "Without the row for flight 18," in read(grouped)
+    assert "No cell examined is both poorly fitted and highly influential." in read(example("crabs"))
     assert "outlying if its standardised residual is beyond ±3." in read(grouped, "report")
     singles = read(study(crabs, "weight", response={"numeric": "width"}), "report")
-    assert "changes a main mean difference by more than one standard error" in singles
+    assert "changes a mean difference for weight by more than one standard error" in singles
     assert "outlying if its standardised residual is beyond ±2," in singles

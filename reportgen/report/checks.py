@@ -237,6 +237,13 @@ def collinearity_reading(words: Wording) -> Rich:
     )
 
 
+def watched_variables(words: Wording) -> str:
+    watched = words.subject.exhibits.diagnostics.watched
+    return words.text(
+        "checks.watched", labels=list(dict.fromkeys(words.names.variable(one) for one, _ in watched))
+    )
+
+
 def influence_reading(words: Wording, prose: bool = False) -> Rich:
     subject, found = words.subject, words.subject.diagnostics.deletions
     shown = subject.exhibits.diagnostics
@@ -256,11 +263,7 @@ def influence_reading(words: Wording, prose: bool = False) -> Rich:
         count=len(shown.without),
         every=len(shown.without) == subject.diagnostics.fit.cells,
         label=text_of(contrast_label(words, subject.effects[name], position)),
-        several=len(shown.watched) > 1
-        and words.text(
-            "checks.watched",
-            labels=list(dict.fromkeys(words.names.variable(one) for one, _ in shown.watched)),
-        ),
+        several=len(shown.watched) > 1 and watched_variables(words),
         shift=numbers.fixed(min(found.without[found.worst].largest_shift, 1e6), 2),
         ends=words.measure.shown(min(known), max(known)),
         names=[

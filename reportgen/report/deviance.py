@@ -170,6 +170,7 @@ def _criterion_reading(words: Wording) -> Rich:
         close=abs(gap) < CLOSE_AIC,
         gap=numbers.fixed(abs(gap), 1),
         rival=_model_in_prose(words, rival),
+        others=sum(abs(gap) < CLOSE_AIC for gap, step in gaps if step is not rival),
     )
 
 

@@ -4,7 +4,7 @@ import math
 
 from reportgen.analysis.influence import LARGE_RESIDUAL
 from reportgen.report import numbers
-from reportgen.report.checks import influence_reading, omission
+from reportgen.report.checks import influence_reading, omission, watched_variables
 from reportgen.report.document import Figures, Paragraph, Rich, Table, joined, text_of
 from reportgen.report.figures import Gallery
 from reportgen.report.ratios import contrast_label
@@ -60,7 +60,13 @@ def _rule(words: Wording) -> Rich:
         return ()
     is_poisson = subject.results.models[subject.results.final].family == "poisson"
     large = [is_poisson or cell.n > 1 for cell in subject.exhibits.diagnostics.influence.weightiest]
-    return words.say("influence.rule", unit=words.cell_noun, singles=not all(large), groups=any(large))
+    return words.say(
+        "influence.rule",
+        unit=words.cell_noun,
+        labels=watched_variables(words),
+        singles=not all(large),
+        groups=any(large),
+    )
 
 
 def _flagged_table(words: Wording) -> Table | None:
@@ -133,5 +139,5 @@ def _deletions_table(words: Wording) -> Table | None:
         columns,
         rows,
         caption,
-        words.say("influence.deletions_note", several=len(shown.watched) > 1),
+        words.say("influence.deletions_note", several=len(shown.watched) > 1 and watched_variables(words)),
     )

@@ -81,7 +81,7 @@ def _inference(words: Wording) -> Rich:
         },
         separated=any(isinstance(warning, Separated) for warning in results.warnings),
         bounded=any(isinstance(warning, Boundary) for warning in results.warnings),
-        standardized=bool(subject.exhibits.margins),
+        standardized=bool(subject.exhibits.margins) and len(subject.effects) > 1,
         delta=any(not math.isnan(risk.mean.lower) for risk in risks),
     )
 
