@@ -39,10 +39,11 @@ def read(file, names):
 
 def compare(frame, used=20, delimiter=",", quoting="none", rounds=7):
     names, parsing = ["y", *frame.columns[:used]], pyarrow.csv.ParseOptions(delimiter=delimiter)
+    only = pyarrow.csv.ConvertOptions(include_columns=names)
     with as_csv(frame, delimiter, quoting) as file:
         sides = (
             lambda: read(Path(file.name), names).columns["x0"].values,
-            lambda: pyarrow.csv.read_csv(file.name, parse_options=parsing)["x0"],
+            lambda: pyarrow.csv.read_csv(file.name, parse_options=parsing, convert_options=only)["x0"],
         )
         ours, theirs = in_turns(measured, sides, rounds)
     assert np.array_equal(ours.answer, theirs.answer.to_numpy(), equal_nan=True), "the answers differ"

@@ -180,7 +180,7 @@ def compare(family, shape):
     frame, kind = x.assign(y=y), {"link" if family in LINKS else "family": family}
     with deadline(5 * PATIENCE):
         ours = best(lambda: reportgen.fit(frame, "y ~ .", **kind).coefficients)
-    times, stopped = {}, []
+    times, stopped, dropped = {}, [], []
     for peer in peers(family, shape):
         # A first run may be slow by chance, but one that is far behind cannot win.
         patience = min(PATIENCE, 1.3 * min(times.values(), default=PATIENCE) + 0.1)
@@ -190,10 +190,12 @@ def compare(family, shape):
             stopped.append(peer)
         except Exception as error:
             print(f"{family}, {shape}: {peer} does not count: {error!r:.200}", file=sys.stderr)
+            dropped.append(peer)
     if times:
         fastest = min(times, key=times.get)
-        return against(ours, fastest, times[fastest], least=GOAL)
-    assert stopped, "no peer reached our answer"
+        label = f"{fastest} (no agreeing answer from {', '.join(dropped)})" if dropped else fastest
+        return against(ours, label, times[fastest], least=GOAL)
+    assert not dropped, "no peer reached our answer"
     own, peak, _, ratio, goal = against(ours, None, PATIENCE, least=GOAL)
     return own, peak, f"over {PATIENCE} s, not checked: {', '.join(stopped)}", f"over {ratio}", goal
 

@@ -8,6 +8,7 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
+from importlib import import_module
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -119,4 +120,5 @@ def single_threaded_blas() -> Iterator[None]:
 
 @cache
 def _libraries() -> ThreadpoolController:
+    import_module("scipy.linalg")  # It brings a BLAS of its own, which a cluster's worker may not yet have.
     return ThreadpoolController()

@@ -57,6 +57,8 @@ def _pool(size: int) -> Iterator[Executor]:
         finally:
             for worker in context.active_children():
                 worker.kill()
+            # The pool would wait for ever for the rest of a result that a worker had begun to send.
+            pool._result_queue._writer.close()  # type: ignore[attr-defined]
 
 
 def _start(*threshold: int) -> None:

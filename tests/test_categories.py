@@ -212,7 +212,7 @@ def test_the_headline_doubts_a_common_odds_ratio_only_when_brants_test_rejects_i
     assert "nonproportional_odds" in codes(doubted.results)
     assert "the proportional-odds assumption fails. The categories run from" in read(doubted)
     assert "Odds ratio at each cut for insulin response" in read(doubted)
-    own = "glucose. However, the association with steady-state plasma glucose appears to be nonlinear"
+    own = "glucose. However, the association with insulin response appears to be nonlinear"
     assert own in read(doubted, "report")
     text = read(study(FRAME, "x", response={**ORDINAL, "label": "pain"}))
     assert "The odds of a higher category of pain rose with increasing x" in text

@@ -116,6 +116,20 @@ atexit.register(lambda: print('matplotlib' in sys.modules))
     assert not (tmp_path / "imported").exists()
 
 
+def test_a_process_that_is_stopped_as_it_answers_leaves_nothing_waiting():
+    """Each answer is far more than a pipe holds."""
+    program = """
+import time
+from reportgen import processes
+for pause in range(5):
+    with processes.assisted():
+        answers = [processes.assistant.get().submit(bytes, 20_000_000) for _ in range(20)]
+        answers[0].result()
+        time.sleep(pause / 200)
+"""
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60).returncode == 0
+
+
 def name_unless_in_a_worker(parent, spec):
     return spec.stem if os.getpid() == parent or spec.stem == "a" else os._exit(1)
 

@@ -22,7 +22,7 @@ def test_odds_are_not_read_as_risk(read):
     assert re.search("6.00 times the odds .* probabilities are 90% and 60%", finding(analysed))
     text = read(analysed, "report")
     assert not re.search("likely|times the (risk|chance|probability)", text)
-    assert "the risk ratio 1.50" in text
+    assert "the risk ratio is 1.50" in text
 
 
 def test_a_ratio_comes_with_its_event_unit_adjustment_and_interval(crabs):
@@ -116,7 +116,7 @@ def test_a_spline_is_read_at_stated_values_and_drawn(read, crabs):
 def test_separation_names_its_cell_and_gives_a_limit(read, intervals):
     frame, response = table(g=["a", "b"], events=[10, 0], n=[20, 12])
     text = read(study(frame, "g", response=response, inference={"intervals": intervals}))
-    assert "the event occurred in 0 of 12 subjects whose g was “b”" in text
+    assert "“events”, occurred in 0 of 12 subjects whose g was “b”" in text
     assert re.search(r"is zero \(upper 95% confidence limit 0\.\d+; p [<=] 0\.00", text)
     coefficient = re.search(
         r"g = b −∞ – (.*?) Coefficients are", read(study(frame, "g", response=response), "report")
@@ -140,7 +140,9 @@ def test_causal_words_come_with_the_design_that_allows_them(read):
 def test_a_curve_that_the_next_model_finds_stands_in_the_headline(read):
     """Remission has too few events for the check of linearity, and Agresti's square improves its fit."""
     assert re.search("However, [^.]*labeling index appears to be nonlinear", finding(example("remission")))
-    assert "Caution Linearity For labeling index, a curve fits the log odds" in read(example("remission"))
+    assert "Caution Linearity The next model in the sequence, which adds a curve in labeling index," in read(
+        example("remission")
+    )
 
 
 def test_an_interaction_is_not_drawn_as_one_average_curve(read, crabs):

@@ -108,11 +108,13 @@ def unmatched(text, results):
         rf"Brier score \(.*?\) is ({NUMBER}), against ({NUMBER})": [
             [calibration.get("brier"), calibration.get("brier_base")]
         ],
-        rf"({NUMBER}) of the \S+ had the rarer outcome[:,]": [[diagnostics["sample_size"]["rarer_outcome"]]],
-        rf"(?:dispersion is|dispersion of|counts vary) ({NUMBER})": [
+        rf"(?:was seen in|outcome group has) ({NUMBER}) of the": [
+            [diagnostics["sample_size"]["rarer_outcome"]]
+        ],
+        rf"(?:dispersion is|dispersion of|variance of the counts is) ({NUMBER})": [
             [(diagnostics["dispersion"] or {}).get("estimate")]
         ],
-        rf"the largest is ({NUMBER}), for": [
+        rf"the most extreme is ({NUMBER}), for": [
             [one["standardized_residual"]] for one in diagnostics["influence"].values()
         ],
     }

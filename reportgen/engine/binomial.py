@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from reportgen.arrays import Array, Mask
+from reportgen.engine.blocks import Block
 from reportgen.engine.family import SOFTENING, Family, deviance_of
 from reportgen.engine.links import LOGIT, TINY, UNBOUNDED, Derivatives, Link
 
@@ -81,10 +82,13 @@ class Binomial(Family):
             linear = np.where(np.abs(linear - bound) < TOUCHING, bound, linear)
         return linear
 
+    def level(self, block: Block) -> Array | None:
+        """Zero would put every row on a bound."""
+        return self.link.of(np.array([_share(block.response)])) if self.is_bounded else None
+
     def softened(self, response: Array) -> Array:
         events, trials = response
-        share = (events.sum() + 0.5) / (trials.sum() + 1)
-        return np.stack([events + SOFTENING * (share * trials - events), trials])
+        return np.stack([events + SOFTENING * (_share(response) * trials - events), trials])
 
     def mean(self, linear: Array) -> tuple[Array, Array, Array]:
         """The probability, its complement and its slope. Beyond a bound, they are those at the bound."""
@@ -129,3 +133,8 @@ class Binomial(Family):
         excess[np.isinf(linear) | self.touches(linear)] = 0
         pearson = excess / np.sqrt(trials * probability * complement)
         return pearson, np.sign(excess) * np.sqrt(deviance)
+
+
+def _share(response: Array) -> float:
+    """Of events; never quite none or all."""
+    return float((response[0].sum() + 0.5) / (response[1].sum() + 1))

@@ -63,7 +63,7 @@ class Block:
             return Products((self.layout.packed(self.design, weights),), self.layout.unpacked)
         each = zip(contrasts, weights, strict=True)
         return Products(
-            (np.asarray(sum(weighted_products(one @ self.design, weight) for one, weight in each)),),
+            (np.asarray(sum(weighted_products(one @ self.columns, weight) for one, weight in each)),),
             np.asarray,
         )
 

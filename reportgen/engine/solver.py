@@ -63,8 +63,8 @@ def maximize(
     converges quickly; BFGS updates refine it meanwhile.
     """
     if walls := objective.walls(free):
-        # Curvature changes without limit near a bound, so none that is borrowed can be trusted.
-        start, borrowed = walls.enter(start), None
+        # Curvature changes without limit near a bound, so a borrowed one must not have the last word.
+        start, borrowed = walls.enter(start), borrowed if exact_covariance else None
     point = objective.at(start, curvature=borrowed is None)
     if point.value == -math.inf and (inside := objective.enter(start, free)) is not start:
         point, borrowed = objective.at(inside, curvature=True), None
@@ -92,7 +92,8 @@ def maximize(
 
         rate = math.sqrt(gain / previous_gain)
         last_but_one = settled or 0 < size * rate < tolerance
-        refresh = fresh or rate > SLOW_RATE or (exact_covariance and last_but_one)
+        is_confined = walls is not None and len(walls.known) > 0
+        refresh = fresh or is_confined or rate > SLOW_RATE or (exact_covariance and last_but_one)
         following = _line_search(objective, point, step, size, refresh)
         if not refresh:
             inverse = _bfgs_update(inverse, point, following)

@@ -13,13 +13,14 @@ from reportgen.arrays import Array
 from reportgen.engine.blocks import Block, Rows
 from reportgen.engine.failures import ConvergenceError, InfeasibleError
 from reportgen.engine.family import Family
-from reportgen.passes import fold
+from reportgen.passes import each, fold
 
 ROUNDING = 1e-13
 IMMOVABLE = 1e-9
 ROWS_PER_ROUND = 50
 # How far inside a start is placed, where the bound itself has no likelihood: the first that is possible.
 MARGINS = (2e-2, 1e-4, 1e-6, 1e-9)
+ATTAINABLE = -1e300  # As a margin, it leaves only the bounds at which a row has some likelihood.
 
 
 class Walls:
@@ -29,6 +30,7 @@ class Walls:
         self.rows, self.family, self.reach = rows, family, reach
         self.free = np.diag(1 / reach) if free is None else free / (reach @ np.abs(free))
         self.known = np.zeros((0, len(reach) + 1))  # Each row is a, then its limit.
+        self._measured, self._room = np.zeros(len(reach)), 0.0  # A point, and its rows' least gap to a wall.
 
     def enter(self, start: Array) -> Array:
         """A point near the start at which the likelihood is positive."""
@@ -46,13 +48,24 @@ class Walls:
 
         Bounds where the likelihood vanishes repel by themselves, and are left to the line search.
         """
-        if not len(self.known) and not len(self._violated(point + step, -1e300)):
+        if not len(self.known) and self._is_clear(point + step):
             return step, np.zeros(len(step))
         values, vectors = np.linalg.eigh(inverse * self.reach * self.reach[:, None])
         kept = slice(len(values) - self.free.shape[1], None)
         root = vectors[:, kept] * np.sqrt(np.maximum(values[kept], 0)) / self.reach[:, None]
-        nearest, pressure, self.known = self._nearest(point + step, root, self.known, -1e300)
+        nearest, pressure, self.known = self._nearest(point + step, root, self.known, ATTAINABLE)
         return nearest - point if pressure.any() else step, pressure
+
+    def _is_clear(self, point: Array) -> bool:
+        """Near a point that had room to spare, no pass is needed."""
+
+        def room(block: Block) -> float:
+            linear, (low, high) = block.linear(point), self.family.walls(block.response, ATTAINABLE)
+            return float(np.minimum(linear - low, high - linear).min(initial=math.inf))
+
+        if self.reach @ np.abs(point - self._measured) >= self._room:
+            self._measured, self._room = point, min(each(room, self.rows))
+        return self._room > 0
 
     def _nearest(self, target: Array, root: Array, known: Array, margin: float) -> tuple[Array, Array, Array]:
         for _ in range(200):

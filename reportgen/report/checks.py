@@ -197,6 +197,7 @@ def linearity_reading(words: Wording, prose: bool = False) -> Rich:
         p=words.p_is(min(bend.p for bend in bends.values())),
         tested=len(found),
         banded=found is words.subject.diagnostics.partition,
+        extended=bends == bent_by_next_model(words),
     )
 
 

@@ -162,8 +162,13 @@ class Names:
         """Its name and, in a small grouped table, its values."""
         if not (values := self.subject.exhibits.diagnostics.settings.get(name)):
             return name
-        shown = ", ".join(self.value(*item) for item in values.items()) if brief else self.setting(values)
-        return f"{name} ({shown})"
+
+        def shown(variable: str, value: float) -> str:
+            text = self.recorded(variable, value)
+            is_level = self.is_factor(variable) or text != self.value(variable, value)
+            return text if brief else f"{self.variable(variable)} = {quoted(text) if is_level else text}"
+
+        return f"{name} ({', '.join(shown(*item) for item in values.items())})"
 
     def given(self, values: Mapping[str, str]) -> str:
         """Values as a spec gives them."""

@@ -7,7 +7,7 @@ from functools import cached_property
 from types import SimpleNamespace
 
 from reportgen.analysis.power import Power, PowerPoint, suits_hsieh
-from reportgen.report import numbers
+from reportgen.report import drawing, numbers
 from reportgen.report.document import Block, Figure, Figures, Paragraph, Rich, Table, joined, text_of
 from reportgen.report.names import quoted
 from reportgen.report.phrases import Phrases
@@ -58,8 +58,6 @@ class Plans:
 
     @cached_property
     def curves(self) -> tuple[Figure, ...]:
-        from reportgen.report import drawing  # Printing a plan's sentence need not pay for it.
-
         def curve(name: str) -> Figure:
             it, words = self._facts(name), self.words
             labels = words.text("power.axis", it=it), text_of(words.word("power"))

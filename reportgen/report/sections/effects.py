@@ -76,6 +76,7 @@ def _median_reading(words: Wording, model: str, is_first: bool) -> Rich:
     return words.say(
         "effects.median",
         first=is_first,
+        reported=model == words.subject.results.final,
         model=quoted(model) if len(words.subject.exhibits.effects) > 1 else None,
         label=names.variable(name),
         values=PLAIN.interval(median),
