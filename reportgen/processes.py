@@ -50,8 +50,7 @@ def _import(modules: Sequence[str]) -> None:
 def _pool(size: int) -> Iterator[Executor]:
     # Forking is unsafe once numerical libraries have started their threads.
     context = multiprocessing.get_context("spawn")
-    os.environ["PYTHONSAFEPATH"] = "1"  # Or a new Python would import a pickle.py that lay beside the study.
-    with ProcessPoolExecutor(size, context, _start, gc.get_threshold()) as pool:
+    with _safe_path(), ProcessPoolExecutor(size, context, _start, gc.get_threshold()) as pool:
         try:
             yield pool
         finally:
@@ -59,6 +58,16 @@ def _pool(size: int) -> Iterator[Executor]:
                 worker.kill()
             # The pool would wait for ever for the rest of a result that a worker had begun to send.
             pool._result_queue._writer.close()  # type: ignore[attr-defined]
+
+
+@contextmanager
+def _safe_path() -> Iterator[None]:
+    """Or a new Python would import a pickle.py that lay beside the study."""
+    usual, os.environ["PYTHONSAFEPATH"] = os.environ.get("PYTHONSAFEPATH", ""), "1"
+    try:
+        yield
+    finally:
+        os.environ["PYTHONSAFEPATH"] = usual
 
 
 def _start(*threshold: int) -> None:

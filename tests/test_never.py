@@ -116,7 +116,7 @@ def test_a_spline_is_read_at_stated_values_and_drawn(read, crabs):
 def test_separation_names_its_cell_and_gives_a_limit(read, intervals):
     frame, response = table(g=["a", "b"], events=[10, 0], n=[20, 12])
     text = read(study(frame, "g", response=response, inference={"intervals": intervals}))
-    assert "“events”, occurred in 0 of 12 subjects whose g was “b”" in text
+    assert "“events” was recorded for none of the 12 subjects whose g was “b”" in text
     assert re.search(r"is zero \(upper 95% confidence limit 0\.\d+; p [<=] 0\.00", text)
     coefficient = re.search(
         r"g = b −∞ – (.*?) Coefficients are", read(study(frame, "g", response=response), "report")
@@ -183,7 +183,7 @@ def test_doubts_stand_in_the_headline(read):
 def test_every_later_headline_carries_the_doubts_too(read):
     frame = simulate(900).assign(z=lambda d: d.z.mask(d.index % 4 == 0))
     findings = read(study(frame, "x + z"), "report").partition(" OK ")[0]
-    assert re.search("25% of the rows were left out.*the same caveats about the model apply", findings)
+    assert re.search("25% of the rows were left out.*the cautions given above apply here too", findings)
 
 
 def test_a_share_of_deviance_is_not_called_variance_explained(read, crabs):

@@ -89,7 +89,7 @@ def test_a_ratio_that_needs_one_row_to_be_finite_is_not_called_stable(read):
     analysed = reportgen.analyze(ANALYSES / "death_penalty.yaml")
     assert analysed.results["diagnostics"]["deletions"]["verdict"] == "not assessed"
     assert re.search(
-        r"No verdict: .* without the defendants in row 1 \(defendant’s race = “white”, .*\) "
+        r"Not judged: .* without the defendants in row 1 \(defendant’s race = “white”, .*\) "
         r"or row 3 \(defendant’s race = “black”, .*\), .* would be (infinite|0)\.",
         read(analysed),
     )

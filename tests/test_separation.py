@@ -143,13 +143,13 @@ def causes(analysed):
 def test_an_empty_cell_of_an_interaction_is_named(read):
     frame = pd.DataFrame({"a": list("ppqq"), "b": list("rsrs"), "k": [3, 2, 4, 0], "n": 7})
     analysed = study(frame, "a * b", response={"events": "k", "trials": "n"})
-    assert "“k”, occurred in 0 of 7 subjects whose a was “q” and b was “s”." in read(analysed)
+    assert "“k” was recorded for none of the 7 subjects whose a was “q” and b was “s”." in read(analysed)
 
 
 def test_a_threshold_is_named_without_the_ties_on_it(read):
     analysed = study(pd.DataFrame({"x": [1, 2, 3, 3, 5, 6, 7], "y": [0, 0, 0, 1, 1, 1, 1]}), "x")
     assert (
-        "“y”, occurred in 0 of 2 subjects whose x was 2 or less and in 3 of 3 whose x was 5 or more."
+        "“y” was recorded for none of the 2 subjects whose x was 2 or less and for all 3 whose x was 5 or more."
         in read(analysed)
     )
 

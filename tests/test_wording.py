@@ -34,7 +34,7 @@ def test_separation_is_explained_without_the_specs_syntax(read):
     assert "method: firth" not in prose
     assert "method: firth" in notes
     # Of ten rows and six parameters, separation takes four rows and two parameters.
-    assert re.search(r"\(2 df.* fewer df than the 4 of Pearson’s test of fit\.", prose)
+    assert re.search(r"\(2 df.* whereas Pearson’s test of fit has 4\.", prose)
 
 
 def test_a_choice_model_names_its_sets_and_its_redundant_coefficient(read):

@@ -70,7 +70,7 @@ def find_omissions(
     obstacles: dict[str, list[Reason]] = {
         "dispersion": ["single_subjects", "saturated"],
         "linearity": ["no_line", "few_events"],
-        "collinearity": ["one_term", "no_intercept", "separation", "boundary"],
+        "collinearity": ["no_predictors", "one_term", "no_intercept", "separation", "boundary"],
         "influence": ["saturated", "boundary", "few_sets"],
         "roc": ["conditional", "no_predictors"],
         "classification": ["conditional", "case_control", "no_predictors"],
