@@ -50,6 +50,8 @@ def study(millions):
 if __name__ == "__main__":
     whole = int(sys.argv[1]) if len(sys.argv) > 1 else 50
     columns = "rows", "files", "time", "for a million rows", "peak memory", "passes", "HTML report"
-    rows = {f"{millions:,},000,000": partial(study, millions) for millions in (whole // 10, whole)}
+    rows = {
+        f"{millions:,},000,000": partial(study, millions) for millions in (whole // 10, whole) if millions
+    }
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         sys.exit(print_table("Streaming", columns, rows))

@@ -140,9 +140,7 @@ def test_causal_words_come_with_the_design_that_allows_them(read):
 def test_a_curve_that_the_next_model_finds_stands_in_the_headline(read):
     """Remission has too few events for the check of linearity, and Agresti's square improves its fit."""
     assert re.search("However, [^.]*labeling index appears to be nonlinear", finding(example("remission")))
-    assert "Caution Linearity The next model in the sequence, which adds a curve in labeling index," in read(
-        example("remission")
-    )
+    assert "Caution Linearity A model that adds a curve in labeling index fits" in read(example("remission"))
 
 
 def test_an_interaction_is_not_drawn_as_one_average_curve(read, crabs):

@@ -45,7 +45,7 @@ def test_a_variable_with_weak_evidence_is_not_said_to_matter(read):
 
 def test_adjustments_are_not_read_as_exposures_and_a_reversal_is_named(read):
     finding = read(example("death_penalty")).partition("Estimates")[0]
-    assert "reverses the estimate (Simpson’s paradox): without it the odds ratio is 0.691" in finding
+    assert "reverses the estimate (Simpson’s paradox): the unadjusted odds ratio is 0.691" in finding
     assert finding.count("victims’ race") == len(re.findall("adjust[a-z]+ for victims’ race", finding)) > 0
 
 

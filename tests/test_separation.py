@@ -149,7 +149,7 @@ def test_an_empty_cell_of_an_interaction_is_named(read):
 def test_a_threshold_is_named_without_the_ties_on_it(read):
     analysed = study(pd.DataFrame({"x": [1, 2, 3, 3, 5, 6, 7], "y": [0, 0, 0, 1, 1, 1, 1]}), "x")
     assert (
-        "“y” was recorded for none of the 2 subjects whose x was 2 or less and for all 3 whose x was 5 or more."
+        "recorded for none of the 2 subjects whose x was 2 or less, but for all 3 whose x was 5 or more."
         in read(analysed)
     )
 

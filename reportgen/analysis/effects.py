@@ -98,7 +98,10 @@ class Effect:
 
 
 def find_effects(variables: ModelVariables, tested: TestedModel, spec: Spec) -> dict[str, Effect]:
-    return {name: _effect(name, variables, tested, spec) for name in variables.names}
+    found = variables.model.refits(
+        "Effects", lambda name: _effect(name, variables, tested, spec), variables.names
+    )
+    return {effect.variable: effect for effect in found}
 
 
 def with_crude(effect: Effect, variables: ModelVariables) -> Effect:

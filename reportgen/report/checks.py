@@ -97,7 +97,10 @@ def unmade_checks(words: Wording) -> dict[str, str]:
     ]
     if _worst(_shape_tests(words)) == "not assessed":
         names.insert(0, "linearity")
-    return {name: _why(words, _obstacle(words, name)) for name in names}
+    reasons = {name: _obstacle(words, name) for name in names}
+    if reasons.get("dispersion") == "separation":  # Which hinders it only if it leaves no df.
+        reasons["dispersion"] = "no_df"
+    return {name: _why(words, reason) for name, reason in reasons.items()}
 
 
 def unmade_reading(words: Wording, unmade: Mapping[str, str]) -> Rich:
