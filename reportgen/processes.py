@@ -18,6 +18,12 @@ from reportgen import progress
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_FOR_CHILDREN = {
+    "PYTHONSAFEPATH": "1",  # Or a new Python would import a pickle.py that lay beside the study.
+    # It frees the pool's semaphores if we are terminated, and need not say so.
+    "PYTHONWARNINGS": "ignore:resource_tracker",
+}
+
 assistant: ContextVar[Executor | None] = ContextVar("assistant", default=None)
 
 
@@ -50,7 +56,7 @@ def _import(modules: Sequence[str]) -> None:
 def _pool(size: int) -> Iterator[Executor]:
     # Forking is unsafe once numerical libraries have started their threads.
     context = multiprocessing.get_context("spawn")
-    with _safe_path(), ProcessPoolExecutor(size, context, _start, gc.get_threshold()) as pool:
+    with _environment(), ProcessPoolExecutor(size, context, _start, gc.get_threshold()) as pool:
         try:
             yield pool
         finally:
@@ -61,13 +67,13 @@ def _pool(size: int) -> Iterator[Executor]:
 
 
 @contextmanager
-def _safe_path() -> Iterator[None]:
-    """Or a new Python would import a pickle.py that lay beside the study."""
-    usual, os.environ["PYTHONSAFEPATH"] = os.environ.get("PYTHONSAFEPATH", ""), "1"
+def _environment() -> Iterator[None]:
+    usual = {name: os.environ.get(name, "") for name in _FOR_CHILDREN}
+    os.environ.update(_FOR_CHILDREN)
     try:
         yield
     finally:
-        os.environ["PYTHONSAFEPATH"] = usual
+        os.environ.update(usual)
 
 
 def _start(*threshold: int) -> None:

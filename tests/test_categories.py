@@ -175,9 +175,7 @@ def test_a_category_that_a_group_lacks_has_the_limit_of_the_likelihood(read, mis
     held = best(nominal_probabilities, frame, [0] * 8 + [slope[side]], [8])
     assert 2 * (model["loglik"] - held) == approx(CHI_SQUARE, abs=2e-3)
     assert analysed.results["predictions"]["one"][str(missing)]["estimate"] == 0
-    assert f"“{missing}” was recorded for none of the {frame.b.sum():.0f} subjects whose b was 1" in read(
-        analysed
-    )
+    assert f"“{missing}” occurred in 0 of {frame.b.sum():.0f} subjects whose b was 1" in read(analysed)
 
 
 def test_a_group_that_is_all_in_the_top_category_has_one_finite_limit():

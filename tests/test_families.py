@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import near
+from conftest import near, study
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 from scipy.special import expit
 
 import reportgen
+from reportgen.analysis import design
 from reportgen.engine.binomial import Binomial
 from reportgen.engine.coded import Coded
 from reportgen.engine.least_squares import LeastSquares, LinearProbability
@@ -244,3 +245,22 @@ def test_large_sorted_data_give_the_fit_of_their_table(family):
     assert large.coefficients.to_numpy() == approx(small.coefficients.to_numpy())
     assert large.intervals().to_numpy() == approx(small.intervals().to_numpy())
     assert large.loglik == approx(small.loglik)
+
+
+@pytest.mark.parametrize("response", ["nominal", "ordinal"])
+@pytest.mark.parametrize("is_separated", [False, True])
+def test_holding_a_factor_as_codes_changes_no_result(monkeypatch, response, is_separated):
+    random = np.random.default_rng(5)
+    frame = pd.DataFrame({"x": random.normal(size=300).round(1), "g": random.choice(list("abcd"), 300)})
+    frame["y"] = np.digitize(frame.x + random.logistic(size=300), [-1, 1]) * ~(
+        is_separated & (frame.g == "d")
+    )
+
+    def results():
+        found = study(frame, "x + g", response={response: "y"}).results
+        return {key: value for key, value in found.items() if key != "provenance"}
+
+    expected = results()
+    monkeypatch.setattr(design, "CODED_FROM_COLUMNS", 2)
+    monkeypatch.setattr(design, "THREADS_FROM_VALUES", 0)
+    assert results() == near(expected, rel=1e-6, abs=1e-7)
