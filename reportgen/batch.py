@@ -10,7 +10,6 @@ from typing import TypeVar
 
 from reportgen.errors import Failure, InputError, Place, Problem, Problems
 from reportgen.parallel import cluster, core_count, far_map
-from reportgen.processes import process_map
 
 # A process takes as long to start as a few small studies do to fit, and each holds a study in memory.
 SPECS_PER_JOB, MOST_JOBS = 4, 8
@@ -40,6 +39,8 @@ def _side_by_side(work: Callable[[Path], Result], specs: Sequence[Path], jobs: i
     if cluster.get() and len(specs) > 1:
         yield from far_map(work, [spec.absolute() for spec in specs])
     elif jobs > 1:
+        from reportgen.processes import process_map  # One spec need not pay for it.
+
         yield from process_map(work, specs, jobs)
 
 

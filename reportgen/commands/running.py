@@ -14,7 +14,6 @@ from reportgen.batch import attempt, attempt_each, is_folder
 from reportgen.commands import OK, Jobs, Out, Scheduler, Specs, examples, report_failure, working_on
 from reportgen.errors import Failure, suggest
 from reportgen.parallel import core_count
-from reportgen.processes import assisted
 from reportgen.text import printable
 
 DRAWING_MODULES = ("matplotlib.figure", "matplotlib.backends.backend_svg", "reportgen.report.drawing")
@@ -42,6 +41,8 @@ def run(
 
     Each gets results.json, a one-page summary and a full report. A folder of specs also gets index.html.
     """
+    from reportgen.processes import assisted
+
     chosen = None if formats is None else [name.strip().lower() for name in formats.split(",")]
     is_alone = len(specs) == 1 and not is_folder(specs[0])
     has_figures = chosen is None or not {"json", "csv"}.issuperset(chosen)
