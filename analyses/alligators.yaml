@@ -16,4 +16,4 @@ models:
   length: length
 
 predictions:
-  the longest: {length: 3.89}
+  longest alligator: {length: 3.89}

@@ -5,6 +5,7 @@ exposure: smoking
 data: {file: data/china_smoking.csv, subjects: participants}
 
 variables:
+  smoking: {label: smoking status}
   city:
     levels: {beijing: Beijing, shanghai: Shanghai, shenyang: Shenyang, nanjing: Nanjing,
              harbin: Harbin, zhengzhou: Zhengzhou, taiyuan: Taiyuan, nanchang: Nanchang}

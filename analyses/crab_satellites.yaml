@@ -17,4 +17,4 @@ models:
 final: width
 
 predictions:
-  the average female: {width: 26.3}
+  average female: {width: 26.3}

@@ -19,4 +19,4 @@ diagnostics:
   classification: {cutoffs: [0.5, prevalence]}
   validation: {bootstrap: 100}
 contrasts:
-  the middle colours: {from: {color: 3}, to: {color: 2}}
+  middle colours: {from: {color: 3}, to: {color: 2}}

@@ -7,8 +7,8 @@ exposure: defendant
 data: {file: data/death_penalty.csv, subjects: defendants}
 
 variables:
-  defendant: {label: defendant’s race, reference: white}
-  victim: {label: victims’ race, reference: white}
+  defendant: {label: the defendant’s race, reference: white}
+  victim: {label: the victims’ race, reference: white}
 
 response: {events: death, trials: death + no_death, label: a death sentence}
 

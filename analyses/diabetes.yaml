@@ -7,6 +7,7 @@ introduction: >
 data: {file: data/diabetes.csv, subjects: volunteers, id: patient}
 
 variables:
+  patient: {label: volunteer}
   sspg: {label: steady-state plasma glucose, per: 50}
   insulin_response: {per: 100}
 

@@ -21,4 +21,4 @@ predictions:
   lowest class: {blood_pressure: 111.5}
   highest class: {blood_pressure: 191.5}
 contrasts:
-  the extremes: {from: {blood_pressure: 111.5}, to: {blood_pressure: 191.5}}
+  extreme classes: {from: {blood_pressure: 111.5}, to: {blood_pressure: 191.5}}

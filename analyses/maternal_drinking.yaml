@@ -1,4 +1,4 @@
-title: Is there a trend in malformation with a mother’s drinking?
+title: Are malformations more common when mothers drink more?
 exposure: score
 
 data: {file: data/maternal_drinking.csv, subjects: infants, id: drinks_per_day}

@@ -9,7 +9,7 @@ data: {file: data/orings.csv, subjects: O-rings, id: flight}
 variables:
   temperature: {label: launch temperature, unit: °F}
 
-response: {events: damaged, trials: rings, label: damage}
+response: {events: damaged, trials: rings, label: damage to an O-ring}
 
 models:
   temperature: temperature
@@ -18,4 +18,4 @@ sensitivity:
   without flight 18: {where: flight != 18}
 predictions:
   Challenger: {temperature: 31}
-  a mild day: {temperature: 70}
+  mild day: {temperature: 70}

@@ -1,7 +1,10 @@
-title: Does the labeling index predict remission of cancer?
+title: Does the labelling index predict remission of cancer?
 exposure: labeling_index
 
 data: {file: data/remission.csv, subjects: patients}
+
+variables:
+  labeling_index: {label: labelling index}
 
 response: {event: remission == 1, label: remission}
 
@@ -13,5 +16,5 @@ final: linear
 diagnostics:
   validation: {bootstrap: 500}
 predictions:
-  a low index: {labeling_index: 8}
-  a high index: {labeling_index: 26}
+  low index: {labeling_index: 8}
+  high index: {labeling_index: 26}

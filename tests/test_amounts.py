@@ -69,7 +69,7 @@ def test_rates_are_those_of_statsmodels(read):
     deaths, years = RATES[RATES.b == 1][["y", "years"]].sum()
     assert alone["upper"] == approx(deaths / years * math.exp(stats.norm.ppf(0.975) / math.sqrt(deaths)))
     assert results["diagnostics"]["explained"]["share"] == approx(1 - peer.deviance / peer.null_deviance)
-    assert "The rate of deaths differed by b" in (text := read(analysed))
+    assert "an association between b and deaths, with a higher rate" in (text := read(analysed))
     assert f"{rate:.5f} and" in text and "per person-year" in text
 
 
@@ -197,8 +197,8 @@ def test_a_mean_difference_has_the_responses_unit(read):
         read(study(NUMBERS, "x", response=NUMBER, variables=variables)),
         smf.ols("y ~ x", NUMBERS).fit().params["x"],
     )
-    assert "blood pressure rose with increasing x" in text
-    assert f"Each additional unit was associated with a mean difference of {slope:.2f} mmHg" in text
+    assert "blood pressure rose as x increased" in text
+    assert f"An increase of 1 unit in x was associated with a mean difference of {slope:.2f} mmHg" in text
     assert not any(word in text for word in ("odds", "probability", "event", "deviance"))
 
 

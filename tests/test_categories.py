@@ -175,7 +175,7 @@ def test_a_category_that_a_group_lacks_has_the_limit_of_the_likelihood(read, mis
     held = best(nominal_probabilities, frame, [0] * 8 + [slope[side]], [8])
     assert 2 * (model["loglik"] - held) == approx(CHI_SQUARE, abs=2e-3)
     assert analysed.results["predictions"]["one"][str(missing)]["estimate"] == 0
-    assert f"“{missing}” occurred in 0 of {frame.b.sum():.0f} subjects whose b was 1" in read(analysed)
+    assert f"frequency of “{missing}” was 0/{frame.b.sum():.0f} where b was 1" in read(analysed)
 
 
 def test_a_group_that_is_all_in_the_top_category_has_one_finite_limit():
@@ -212,17 +212,17 @@ def test_the_headline_doubts_a_common_odds_ratio_only_when_brants_test_rejects_i
     assert "nonproportional_odds" in codes(doubted.results)
     assert "the proportional-odds assumption fails. The categories run from" in read(doubted)
     assert "Odds ratio at each cut for insulin response" in read(doubted)
-    own = "glucose. However, the association with insulin response appears to be nonlinear"
+    own = "glucose increased. However, there are signs of a nonlinear association with insulin response"
     assert own in read(doubted, "report")
     text = read(study(FRAME, "x", response={**ORDINAL, "label": "pain"}))
-    assert "The odds of a higher category of pain rose with increasing x" in text
+    assert "The odds of a higher category of pain rose as x increased" in text
     assert "from “0” (lowest) to “3” (highest)" in text
     assert "common odds ratio" not in text
 
 
 def test_a_nominal_ratio_names_both_its_categories_and_a_table_shows_its_fitted_counts(read):
     analysed = reportgen.analyze(ANALYSES / "afterlife.yaml")
-    assert "“female” versus “male” was 1.52 for the outcome “yes” rather than “no”" in read(analysed)
+    assert "the “female” group had 1.52 times the odds of “yes” rather than “no”" in read(analysed)
     report = read(analysed, "report")
     assert "371 (372.8) 49 (49.2) 74 (72.1)" in report  # Agresti 2007, Tables 6.4 and 6.6.
     assert "yes vs undecided" in report

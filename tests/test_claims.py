@@ -114,7 +114,8 @@ def test_failed_claims_stand_above_the_introduction_and_stay_text(crabs, tmp_pat
     assert (
         text.index("<b>*Narrow*</b> ones win")
         < text.index("We begin.")
-        < text.index(f"ones win” fails. Condition: {WIDTH}.upper < 0. Value in the results: 0.709")
+        < text.index(f"ones win” fails. It was checked with the condition {WIDTH}.upper < 0;")
+        < text.index("the computed value is 0.709")
     )
 
 

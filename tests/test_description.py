@@ -135,7 +135,7 @@ def test_the_final_model_is_also_fitted_to_its_own_complete_rows(read):
     # The same comparison, though these rows bring a level that sorts first.
     ratio = math.exp(fit.params["C(g, Treatment('b'))[T.c]"])
     assert (
-        f"Among all 400 eligible subjects with complete data for this model, the odds ratio is {ratio:#.3g}"
+        f"Among all 400 eligible subjects with complete data for this model, the odds ratio was {ratio:#.3g}"
         in read(analysed)
     )
     assert f"all complete rows {ratio:#.3g}" in read(analysed, "report")

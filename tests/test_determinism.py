@@ -158,7 +158,7 @@ def test_the_recorded_command_reproduces_the_report(command):
     assert command(*shlex.split(provenance["command"])[1:]).exit_code == 0
     assert {file.name: file.read_bytes() for file in Path("outputs/-my study").iterdir()} == analysed.render()
     page = page_text(analysed, "again", "report")
-    shown = [provenance["spec"][:16], provenance["data"][:16], provenance["command"], "seed 7"]
+    shown = [provenance["spec"][:16], provenance["data"][:16], provenance["command"], "seed of 7"]
     assert all(text in page for text in [*shown, f"NumPy {np.__version__}"])
 
 

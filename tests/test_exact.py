@@ -221,7 +221,7 @@ def test_numbered_sets_are_given_as_sets_and_other_numbers_as_a_line(read):
     found = study(frame, {"terms": "x", "strata": "pair"}, exact=test).results["exact"]["e"]
     assert [found["odds_ratio"], found["p"]] == approx([4, stats.binomtest(4, 5).pvalue])
     assert found["homogeneity"] is None
-    assert "given a linear trend in pair" in read(study(frame, "x", exact=test))
+    assert "conditional on a linear term in pair" in read(study(frame, "x", exact=test))
 
 
 @pytest.mark.parametrize(("low", "high"), [(1, 2), (-5, 5)])
@@ -254,7 +254,7 @@ def test_the_summary_names_fishers_test_and_counts_those_left_out(read):
     frame = pd.DataFrame({"x": [0, 1] * 4, "y": [0, 1, 0, 1, 1, 1, 0, 0]})
     text = read(study(frame, "x", exact={"one": "x", "two": {"term": "x", "alternative": "less"}}))
     assert "Fisher’s exact test of association" in text
-    assert "The full report also has one other exact test." in text
+    assert "The full report has one other exact test." in text
 
 
 @pytest.mark.parametrize(

@@ -120,7 +120,7 @@ def test_a_comparison_uses_the_larger_models_penalty_whatever_the_units(crabs):
 
 def test_the_report_says_when_only_the_penalty_keeps_estimates_finite(crabs, read):
     analysed = study(pd.DataFrame({"x": range(8), "y": [0] * 4 + [1] * 4}), firth("x"))
-    assert "finite only through Firth’s penalty" in read(analysed)
+    assert "finite only because of Firth’s penalty" in read(analysed)
     assert {"finite_by_penalty", "separation"} & codes(analysed.results) == {"finite_by_penalty"}
     assert "finite_by_penalty" not in codes(study(crabs, firth("width")).results)
 

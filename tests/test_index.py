@@ -39,7 +39,7 @@ def test_the_index_has_each_studys_finding_failed_claims_warnings_or_errors(comm
     )
     assert result.stdout.endswith(f"wrote {INDEX}\n")
     finding = tasks.render(["json"], Path("study.yaml")).finding
-    assert f"First Failed claim: Many took part {finding}" in shown()
+    assert f"First Failed claim: Many took part {' '.join(finding.split())}" in shown()
     assert "Warning: rows with missing values were left out" in shown()
     assert "bad.yaml This study could not be run.bad.yaml:1" in shown()
     assert "2 studies · 1 could not be run · 1 with a failed claim" in shown()

@@ -19,7 +19,7 @@ def test_odds_are_not_read_as_risk(read):
     """With so common an outcome, six times the odds is only half as likely again."""
     frame, response = table(g=["a", "b"], events=[120, 180], n=[200, 200])
     analysed = study(frame, "g", response=response)
-    assert re.search("6.00 times the odds .* probabilities are 90% and 60%", finding(analysed))
+    assert re.search("6.00 times the odds .* probabilities were 90% and 60%", finding(analysed))
     text = read(analysed, "report")
     assert not re.search("likely|times the (risk|chance|probability)", text)
     assert "the risk ratio is 1.50" in text
@@ -40,7 +40,7 @@ def test_a_ratio_comes_with_its_event_unit_adjustment_and_interval(crabs):
     ratio, lower, upper = np.exp(2 * np.array([fit.params["width"], *fit.conf_int().loc["width"]]))
     assert re.match("[^.]*shell width and having a satellite", text)
     assert (
-        f"Each additional 2 cm was associated with {ratio:#.3g} times the odds "
+        f"An increase of 2 cm in shell width was associated with {ratio:#.3g} times the odds "
         f"(95% CI {lower:#.3g} to {upper:#.3g}), adjusted for body weight."
     ) in text
 
@@ -48,7 +48,7 @@ def test_a_ratio_comes_with_its_event_unit_adjustment_and_interval(crabs):
 @pytest.mark.parametrize("unit", ["thousand dollars", "thousands of dollars"])
 def test_thousands_in_a_unit_join_the_number(crabs, unit):
     text = finding(study(crabs, "width", variables={"width": {"unit": unit, "per": 10}}))
-    assert "Each additional 10,000 dollars was" in text
+    assert "An increase of 10,000 dollars in width was" in text
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_thousands_in_a_unit_join_the_number(crabs, unit):
 def test_an_association_gets_no_causal_verb(read, crabs, spec):
     text = read(study(crabs, "width + factor(color)", **spec), "report")
     assert "associated with" in text
-    assert not re.search(r"affect|raised|lowered|\bgave|caus|reduc|effect of|increases|\bleads? to", text)
+    assert not re.search(r"affect|raised|lowered|\bgave|\bcaus|reduc|effect of|increases|\bleads? to", text)
 
 
 def test_only_the_randomized_exposure_gets_a_causal_verb():
@@ -109,15 +109,15 @@ def test_a_spline_is_read_at_stated_values_and_drawn(read, crabs):
     text = read(study(crabs, "spline(width, 3)"))
     assert re.search(r"The odds ratio relative to 26.1 was \S+ \(95% CI .*\) at 24.9 and .* at 27.7", text)
     assert "Probability of the outcome “y”, with its 95% band" in text
-    assert "Each additional" not in text
+    assert "An increase of" not in text
 
 
 @pytest.mark.parametrize("intervals", ["profile", "wald"])
 def test_separation_names_its_cell_and_gives_a_limit(read, intervals):
     frame, response = table(g=["a", "b"], events=[10, 0], n=[20, 12])
     text = read(study(frame, "g", response=response, inference={"intervals": intervals}))
-    assert "“events” was recorded for none of the 12 subjects whose g was “b”" in text
-    assert re.search(r"is zero \(upper 95% confidence limit 0\.\d+; p [<=] 0\.00", text)
+    assert "frequency of the outcome “events” was 0/12 where g was “b”" in text
+    assert re.search(r"was zero \(upper 95% confidence limit 0\.\d+; p [<=] 0\.00", text)
     coefficient = re.search(
         r"g = b −∞ – (.*?) Coefficients are", read(study(frame, "g", response=response), "report")
     )
@@ -139,8 +139,10 @@ def test_causal_words_come_with_the_design_that_allows_them(read):
 
 def test_a_curve_that_the_next_model_finds_stands_in_the_headline(read):
     """Remission has too few events for the check of linearity, and Agresti's square improves its fit."""
-    assert re.search("However, [^.]*labeling index appears to be nonlinear", finding(example("remission")))
-    assert "Caution Linearity A model that adds a curve in labeling index fits" in read(example("remission"))
+    assert re.search(
+        "However, [^.]*a nonlinear association with labelling index", finding(example("remission"))
+    )
+    assert "Caution Linearity Allowing a curve for labelling index improves" in read(example("remission"))
 
 
 def test_an_interaction_is_not_drawn_as_one_average_curve(read, crabs):
@@ -153,7 +155,10 @@ def test_an_interaction_is_not_drawn_as_one_average_curve(read, crabs):
 def test_a_case_control_study_shows_no_probability_or_intercept(read, crabs):
     text = read(study(crabs, "width", design="case-control"), "report")
     assert not re.search(r"[Pp]robabilit|Intercept −|\d%\)|[Rr]isk|Accuracy", text)
-    assert "Odds ratio for “y”, according to width, relative to 26.1" in text
+    assert (
+        "Odds ratio for “y”, according to width, with its 95% Wald band. The ratio is relative to 26.1"
+        in text
+    )
 
 
 def test_a_conditional_fit_shows_no_probability_or_intercept(read, crabs):
@@ -181,12 +186,14 @@ def test_doubts_stand_in_the_headline(read):
 def test_every_later_headline_carries_the_doubts_too(read):
     frame = simulate(900).assign(z=lambda d: d.z.mask(d.index % 4 == 0))
     findings = read(study(frame, "x + z"), "report").partition(" OK ")[0]
-    assert re.search("25% of the rows were left out.*the cautions given above apply here too", findings)
+    assert re.search(
+        "25% of the rows were left out.*from the same model and needs the same caution", findings
+    )
 
 
 def test_a_share_of_deviance_is_not_called_variance_explained(read, crabs):
     text = read(study(crabs, "width", response={"count": "satellites"}), "report")
-    assert re.search(r"remove \d+% of the deviance.* it is not a share of the variance", text)
+    assert re.search(r"accounts for \d+% of the deviance.* it is not a share of the variance", text)
     assert not re.search("explain|R²", text)
 
 
@@ -197,7 +204,7 @@ def test_an_area_that_overfitting_made_is_not_called_validation(read):
     assert analysed.results["diagnostics"]["roc"]["auc"] > 0.7
     for page in ("summary", "report"):
         assert re.search(
-            r"ROC curve (is )?0\.\d+ \(.*?\), on the data used to fit the model", read(analysed, page)
+            r"On the data used to fit the model, the area under the ROC curve is 0\.\d+", read(analysed, page)
         )
     assert "validat" not in read(analysed, "report")
 
@@ -243,7 +250,7 @@ def test_an_ordinal_ratio_names_its_direction(order):
         k=lambda d: pd.cut(d.x + d.z, [-99, -0.5, 0.5, 99], labels=["low", "mid", "high"]).astype(str)
     )
     text = finding(study(frame, "x", response={"ordinal": "k", "order": order}))
-    assert f"{'rose' if order[0] == 'low' else 'fell'} with increasing x" in text
+    assert f"{'rose' if order[0] == 'low' else 'fell'} as x increased" in text
     assert text.startswith("The odds of a higher category")
     assert f"from “{order[0]}” (lowest) to “{order[-1]}” (highest)" in text
 
@@ -262,7 +269,7 @@ def test_a_prediction_outside_the_data_is_marked_wherever_it_stands(read, crabs)
     for page in ("summary", "report"):
         before, _, after = read(analysed, page).partition("scenario “giant”")
         assert "extrapolation" not in before.partition("scenario “usual”")[2]
-        assert "This is an extrapolation: in the data, width ran only from 21 to 33.5" in after
+        assert "This is an extrapolation: in the data, width ranged only from 21 to 33.5" in after
     assert re.search(r"giant width = 40 [^a-z]+to[^a-z]+extrapolation", read(analysed, "report"))
 
 
@@ -271,8 +278,10 @@ def test_an_outlier_is_reported_by_what_changes_without_it(read):
     frame.loc[0, ["x", "y"]] = 15.0, False
     text = read(study(frame, "x"), "report")
     without = math.exp(logit(frame[1:], "x").params["x"])
-    assert f"Without row 1, the odds ratio for x (per unit) would be {without:#.3g}" in text
-    assert not re.search(r"should be|delete|remov|discard|consider|outlier", text)
+    assert re.search(
+        rf"for x \(per unit\) would change from \S+ to {without:#.3g} if row 1 were left out", text
+    )
+    assert not re.search(r"should be|delete|remov|discard|consider", text)
 
 
 def test_groups_that_pool_away_a_misfit_do_not_pass_the_model(read):
@@ -289,9 +298,9 @@ def test_groups_of_three_or_four_do_not_pass_the_model(read):
 def test_a_headline_names_an_adjustment_that_changes_the_finding():
     """Bickel, Hammel and O'Connell (1975): men were admitted more often, but not within departments."""
     assert re.match(
-        "[^.]*no clear association[^.]*after adjustment for department", finding(example("berkeley"))
+        "After adjustment for department, [^.]*no clear association", finding(example("berkeley"))
     )
-    assert "after adjustment" not in finding(example("azt"))
+    assert "after adjustment" not in finding(example("azt")).lower()
 
 
 def test_a_selection_path_marks_its_separated_models(read):

@@ -26,6 +26,8 @@ def example(name):
     pages = (files["summary.html"] + files["report.html"]).decode()
     parts = re.findall(r"<p\b.*?</p>|<table class=.plain.*?</table>", pages, re.DOTALL)
     text = " ".join(unescape(re.sub("<[^>]+>", "", " ".join(parts).replace("<td", " <td"))).split())
+    # The quartiles of a variable are no interval.
+    text = re.sub(r"upper quartile[^(]*\([^)]*\)", "upper quartile", text)
     return signed(text), files["results.json"]
 
 
@@ -70,7 +72,7 @@ def intervals(results):
 
 
 def unmatched(text, results):
-    """What the text states and the results do not, and how many statements there are."""
+    """What the text states and the results do not, and how many statements there are of each kind."""
     diagnostics, sample = results["diagnostics"], results["sample"]
     every = list(mappings(results))
     stored = list(intervals(results))
@@ -97,24 +99,24 @@ def unmatched(text, results):
     sources = {
         INTERVAL: stored,
         TEST: [[one.get(key) for key in ("statistic", "df", "p")] for one in every],
-        rf"(?<!equation is )(?<!elimination at )\bp ([=<>] {NUMBER})": [
+        rf"(?<!equation is )(?<!threshold of )\bp ([=<>] {NUMBER})": [
             [one.get(key)] for one in every for key in ("p", "mid_p", "score_p")
         ],
-        rf"(?:rises|falls) from ({NUMBER})%? to ({NUMBER})": pairs,
-        rf"probabilities are ({NUMBER})% and ({NUMBER})%": pairs,
-        rf"occurred in ({NUMBER}) of the ({NUMBER})": [[sample["events"], sample["n"]]],
-        rf"(?:AIC|reported model), by ({NUMBER})": [[first - second] for first in aics for second in aics],
-        rf"rests on ({NUMBER})": [[sample["n"]]],
-        rf"Brier score \(.*?\) is ({NUMBER}), against ({NUMBER})": [
+        rf"(?:rose|fell) from ({NUMBER})%? to ({NUMBER})": pairs,
+        rf"probabilities were ({NUMBER})% and ({NUMBER})%": pairs,
+        rf"Of the ({NUMBER}) [^,.]+, ({NUMBER}) (?:\S+ )?had the outcome": [[sample["n"], sample["events"]]],
+        rf"by a margin of ({NUMBER})": [[first - second] for first in aics for second in aics],
+        rf"analysis included ({NUMBER})": [[sample["n"]]],
+        rf"Brier score \(.*?\) is ({NUMBER}) in this sample, compared with ({NUMBER})": [
             [calibration.get("brier"), calibration.get("brier_base")]
         ],
-        rf"(?:was seen in|outcome group has) ({NUMBER}) of the": [
+        rf"(?:Sample size There are|outcome group contains) ({NUMBER}) ": [
             [diagnostics["sample_size"]["rarer_outcome"]]
         ],
-        rf"(?:dispersion is|dispersion of|variance of the counts is) ({NUMBER})": [
+        rf"(?:dispersion is|dispersion of|The variance is) ({NUMBER})": [
             [(diagnostics["dispersion"] or {}).get("estimate")]
         ],
-        rf"the most extreme is ({NUMBER}), for": [
+        rf"the most extreme is ({NUMBER}), (?:in|for)": [
             [one["standardized_residual"]] for one in diagnostics["influence"].values()
         ],
     }
@@ -124,18 +126,24 @@ def unmatched(text, results):
         for found, candidates in statements
         if not any(all(map(rounds_to, one, found.groups())) for one in candidates)
     ]
-    return wrong, len(statements)
+    return wrong, [len(re.findall(pattern, text)) for pattern in sources]
 
 
 @pytest.mark.parametrize("name", STUDIES)
 def test_the_prose_agrees_with_the_results(name):
     text, stored = example(name)
-    wrong, count = unmatched(text, json.loads(stored))
+    wrong, counts = unmatched(text, json.loads(stored))
     assert wrong == []
-    assert count > 5
+    assert sum(counts) > 5
+
+
+def test_every_kind_of_statement_is_found_in_some_report():
+    """A change of wording would otherwise leave its numbers unchecked."""
+    counts = [unmatched(text, json.loads(stored))[1] for text, stored in map(example, STUDIES)]
+    assert all(map(any, zip(*counts, strict=True)))
 
 
 def test_results_that_are_off_by_two_percent_would_be_noticed():
     text, stored = example("crabs")
-    wrong, count = unmatched(text, json.loads(stored, parse_float=lambda written: 1.02 * float(written)))
-    assert len(wrong) > count / 2
+    wrong, counts = unmatched(text, json.loads(stored, parse_float=lambda written: 1.02 * float(written)))
+    assert len(wrong) > sum(counts) / 2

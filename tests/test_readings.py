@@ -32,7 +32,7 @@ def test_the_launch_at_31_degrees_is_called_an_extrapolation(read):
     for page in ("summary", "report"):
         text = read(analysed, page)
         assert text.count("This is an extrapolation") == 1
-        assert "ran only from 53 to 81 °F" in text
+        assert "ranged only from 53 to 81 °F" in text
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_a_partition_that_rejects_the_model_reaches_the_headline(read):
     analysed = study(frame, "x", diagnostics={"fit": {"partition": {"x": [0.46, 0.5, 0.54]}}})
     assert analysed.results["diagnostics"]["linearity"]["x"]["verdict"] == "ok"
     text = read(analysed)
-    assert "the association with x appears to be nonlinear in the log odds." in text
+    assert "signs of a nonlinear association with x." in text
     assert "Caution Linearity Adding bands of x improves the fit" in text
 
 
@@ -88,11 +88,8 @@ def test_a_fit_to_four_events_is_not_called_ok():
 def test_a_ratio_that_needs_one_row_to_be_finite_is_not_called_stable(read):
     analysed = reportgen.analyze(ANALYSES / "death_penalty.yaml")
     assert analysed.results["diagnostics"]["deletions"]["verdict"] == "not assessed"
-    assert re.search(
-        r"Not judged: .* without the defendants in row 1 \(defendant’s race = “white”, .*\) "
-        r"or row 3 \(defendant’s race = “black”, .*\), .* would be (infinite|0)\.",
-        read(analysed),
-    )
+    assert "too sparse to show whether the estimate is robust" in read(analysed)
+    assert "would become infinite if row 1 or row 3 were left out." in read(analysed, "report")
 
 
 def test_an_arm_without_events_has_a_risk_of_exactly_zero():
@@ -155,7 +152,7 @@ def test_a_step_of_one_unit_never_exceeds_the_range(crabs):
 
 def test_methods_name_only_what_was_done(read, crabs):
     text = read(study(crabs.assign(y=crabs.width > 26), "width", final={"lowest": "bic"}), "report")
-    assert not re.search("delta-method|was refitted|were tested against", text)
+    assert not re.search("from the delta method|was refitted|were tested against", text)
     text = read(study(crabs, "1", models={"a": "width", "b": "weight"}, final={"lowest": "bic"}), "report")
     assert "chosen from two models for its BIC" in text
     assert "The reported model has the lowest BIC" in text

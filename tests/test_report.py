@@ -32,21 +32,23 @@ def test_the_crabs_finding(read, crabs):
     assert "1.60 times the odds (95% CI 1.31 to 1.99), adjusted for colour" in text
     fit = logit(crabs, "width + C(color)")
     low, high = (fit.predict(crabs.assign(width=width)).mean() for width in (24.9, 27.7))
-    assert f"24.9 to 27.7 cm, the estimated probability rises from {low:.0%} to {high:.0%}" in text
+    assert f"(24.9 to 27.7 cm), the estimated probability rose from {low:.0%} to {high:.0%}" in text
     assert "+ colour reported model 187.5 168 7.0 3 0.072 197.5" in text
 
 
 def test_a_variable_with_weak_evidence_is_not_said_to_matter(read):
     text = read(example("crabs"), "report")
-    assert "no clear association between colour" in text
+    assert "only weak evidence of an association between colour" in text
     assert "differed by colour" not in text
     assert "observed 173 females" in text
 
 
 def test_adjustments_are_not_read_as_exposures_and_a_reversal_is_named(read):
     finding = read(example("death_penalty")).partition("Estimates")[0]
-    assert "reverses the estimate (Simpson’s paradox): the unadjusted odds ratio is 0.691" in finding
-    assert finding.count("victims’ race") == len(re.findall("adjust[a-z]+ for victims’ race", finding)) > 0
+    assert "the estimate (Simpson’s paradox): the unadjusted odds ratio was 0.691" in finding
+    assert (
+        finding.count("victims’ race") == len(re.findall("adjust[a-z]+ for the victims’ race", finding)) > 0
+    )
 
 
 @pytest.mark.parametrize(("per", "size"), [("sd", 2.109061), ("iqr", 2.8), (5, 5)])

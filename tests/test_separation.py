@@ -143,15 +143,12 @@ def causes(analysed):
 def test_an_empty_cell_of_an_interaction_is_named(read):
     frame = pd.DataFrame({"a": list("ppqq"), "b": list("rsrs"), "k": [3, 2, 4, 0], "n": 7})
     analysed = study(frame, "a * b", response={"events": "k", "trials": "n"})
-    assert "“k” was recorded for none of the 7 subjects whose a was “q” and b was “s”." in read(analysed)
+    assert "frequency of the outcome “k” was 0/7 where a was “q” and b was “s”." in read(analysed)
 
 
 def test_a_threshold_is_named_without_the_ties_on_it(read):
     analysed = study(pd.DataFrame({"x": [1, 2, 3, 3, 5, 6, 7], "y": [0, 0, 0, 1, 1, 1, 1]}), "x")
-    assert (
-        "recorded for none of the 2 subjects whose x was 2 or less, but for all 3 whose x was 5 or more."
-        in read(analysed)
-    )
+    assert "was 0/2 where x was 2 or less and 3/3 where x was 5 or more." in read(analysed)
 
 
 def test_only_the_predictors_that_separate_together_are_named():
@@ -163,7 +160,7 @@ def test_only_the_predictors_that_separate_together_are_named():
 def test_the_line_that_the_report_offers_gives_finite_estimates(read):
     frame = pd.DataFrame({"x": range(12), "z": [0, 1, 2] * 4, "y": [0] * 6 + [1] * 6})
     text = read(study(frame, "1", models={"my: model": "x + pmin(z, 1)"}), "report")
-    line = text.partition("have this line: ")[2].partition("}")[0] + "}"
+    line = text.partition("line in the specification file: ")[2].partition("}")[0] + "}"
     models = study(frame, "1", models=yaml.safe_load(line)).results["models"]
     assert all(isinstance(one["estimate"], float) for one in models["my: model"]["coefficients"].values())
 
@@ -194,5 +191,5 @@ def test_the_line_that_the_report_offers_keeps_a_selection(read):
         study(frame, {"terms": "x + z", "select": "backward", "keep": "x"}, final={"lowest": "aic"}), "report"
     )
     line = "main: {terms: x + z, select: backward, by: p, keep: [x], method: firth}"
-    assert f"this line: {line}. Also set final: main." in text
+    assert f"specification file: {line}. Also set final: main." in text
     assert study(frame, "1", models=yaml.safe_load(line)).results["models"]["main"]["selection"]

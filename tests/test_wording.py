@@ -34,12 +34,12 @@ def test_separation_is_explained_without_the_specs_syntax(read):
     assert "method: firth" not in prose
     assert "method: firth" in notes
     # Of ten rows and six parameters, separation takes four rows and two parameters.
-    assert re.search(r"\(2 df.* whereas Pearson’s test of fit has 4\.", prose)
+    assert re.search(r"\(2 df.* fewer degrees of freedom than the Pearson statistic.* Pearson \S+ 4 ", prose)
 
 
 def test_a_choice_model_names_its_sets_and_its_redundant_coefficient(read):
     text = read(example("travel_mode"), "report")
-    assert "is redundant within sets and is fixed at 0, which leaves the odds ratios unchanged." in text
+    assert "of model “income” is fixed at 0. This leaves the odds ratios unchanged." in text
     assert "for traveller 122." in text
 
 
@@ -51,15 +51,15 @@ def test_aliasing_that_costs_an_estimate_is_not_called_harmless(read, crabs):
 
 def test_a_row_of_grouped_data_is_named_with_its_levels(read):
     analysed = example("berkeley")
-    assert "Without the applicants in row 1 (gender = “male”, department = “A”)," in read(analysed)
+    assert "from 0.905 to 1.03 if row 1 (gender = “male”, department = “A”) were" in read(analysed)
     assert read(analysed, "report").count(" 1 (male, A) ") == 2  # In both tables.
 
 
 def test_the_influence_check_states_its_rule(read, crabs):
     grouped = example("orings")
-    assert "Without the row for flight 18," in read(grouped)
-    assert "No cell examined is both poorly fitted and highly influential." in read(example("crabs"))
-    assert "outlying if its standardised residual is beyond ±3." in read(grouped, "report")
+    assert "if the row for flight 18 were left out" in read(grouped)
+    assert "No cell examined is an influential outlier." in read(example("crabs"))
+    assert "An outlier is a row with a standardised residual beyond ±3." in read(grouped, "report")
     singles = read(study(crabs, "weight", response={"numeric": "width"}), "report")
-    assert "changes a mean difference for weight by more than one standard error" in singles
-    assert "outlying if its standardised residual is beyond ±2," in singles
+    assert "changes the mean difference both by more than one standard error" in singles
+    assert "with a standardised residual beyond ±2, or one whose omission" in singles

@@ -22,6 +22,7 @@ BUDGETS = (
     Budget(10, 5),
     Budget(7, 4),
     Budget(7, 4, length="short"),
+    Budget(7, 3, exposures=1, length="short"),
     Budget(4, 2, exposures=1, length="short"),
     Budget(4, 1, exposures=1, length="short"),
     Budget(10, 5, figures=False, length="short"),

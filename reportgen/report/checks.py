@@ -14,13 +14,14 @@ from reportgen.analysis.cautions import (
     UnequalVariance,
 )
 from reportgen.analysis.collinearity import HIGH_INFLATION
+from reportgen.analysis.deletions import MOST_ERRORS
 from reportgen.analysis.dispersion import MATERIAL_DISPERSION, SIGNIFICANCE
 from reportgen.analysis.linearity import Bend
 from reportgen.report import numbers
 from reportgen.report.document import Rich, Table, joined, styled, text_of
 from reportgen.report.doubts import bent_by_next_model
 from reportgen.report.ratios import contrast_label
-from reportgen.report.separation import remedy
+from reportgen.report.separation import separation_check
 from reportgen.report.tables import row, table
 from reportgen.report.wording import Wording
 
@@ -42,14 +43,11 @@ def checks_table(words: Wording, brief: bool = False) -> Table:
     )
     if subject.has(Boundary):
         lines.append(("boundary", "failed", words.say("checks.boundary")))
-    if subject.has(Separated):
-        lines.append(
-            (
-                "separation",
-                "failed",
-                joined(words.say("separation.check"), remedy(words, subject.results.final)),
-            )
-        )
+    lines += [
+        ("separation", "failed", separation_check(words, one))
+        for one in subject.cautions()
+        if isinstance(one, Separated)
+    ]
     if any(inflation.is_high for inflation in found.collinearity.values()):
         lines.append(("collinearity", "failed", collinearity_reading(words)))
     if subject.results.leading:
@@ -82,7 +80,17 @@ def _overall(words: Wording) -> tuple[str, str, Rich]:
     if not found.fit.judged_by and found.dispersion and not math.isnan(found.dispersion.p):
         usual = 1 / MATERIAL_DISPERSION**2 < found.dispersion.estimate <= MATERIAL_DISPERSION
         return "dispersion", "ok" if usual else "", dispersion_reading(words)
-    return "fit", found.fit.verdict, fit_reading(words)
+    return "fit", found.fit.verdict, joined(fit_reading(words), _dispersion_hint(words))
+
+
+def _dispersion_hint(words: Wording) -> Rich:
+    """Cells too sparse for a test still show a dispersion, here two of its rough standard errors above 1."""
+    found = words.subject.diagnostics
+    if found.fit.judged_by or not (dispersion := found.dispersion):
+        return ()
+    if dispersion.estimate > max(MATERIAL_DISPERSION, 1 + 2 * math.sqrt(2 / dispersion.df)):
+        return words.say("checks.dispersion_hint", estimate=numbers.significant(dispersion.estimate))
+    return ()
 
 
 def omission(words: Wording, name: str) -> Rich:
@@ -92,8 +100,10 @@ def omission(words: Wording, name: str) -> Rich:
 
 def unmade_checks(words: Wording) -> dict[str, str]:
     """Those of the section on fit, each with the reason."""
-    names: list[str] = [
-        name for name in ("dispersion", "collinearity") if name in words.subject.diagnostics.omitted
+    omitted = words.subject.diagnostics.omitted
+    # Single outcomes have no dispersion, so no reader would look for it.
+    names = [
+        name for name in ("dispersion", "collinearity") if omitted.get(name) not in (None, "single_subjects")
     ]
     if _worst(_shape_tests(words)) == "not assessed":
         names.insert(0, "linearity")
@@ -198,7 +208,7 @@ def linearity_reading(words: Wording, prose: bool = False) -> Rich:
         verdict=verdict,
         labels=list(map(words.names.variable, bends)),
         p=words.p_is(min(bend.p for bend in bends.values())),
-        tested=len(found),
+        is_near=min(bend.p for bend in bends.values()) < SIGNIFICANCE,
         banded=found is words.subject.diagnostics.partition,
         extended=bends == bent_by_next_model(words),
     )
@@ -257,7 +267,10 @@ def influence_reading(words: Wording, prose: bool = False) -> Rich:
     name, position = shown.watched[index]
     full = subject.effects[name].contrasts[position].change.estimate
     known = [estimates[index] for estimates in shown.without.values() if not math.isnan(estimates[index])]
-    worst, whole = words.measure.shown(shown.without[found.worst][index], full)
+    # Each with the digits that it has elsewhere in the report, unless they would then look alike.
+    pair = (shown.without[found.worst][index], full)
+    apart = [words.measure.shown(estimate)[0] for estimate in pair]
+    worst, whole = apart if words.measure.is_ratio and apart[0] != apart[1] else words.measure.shown(*pair)
     return words.say(
         "checks.influence",
         prose=prose,
@@ -269,21 +282,22 @@ def influence_reading(words: Wording, prose: bool = False) -> Rich:
         label=text_of(contrast_label(words, subject.effects[name], position)),
         several=len(shown.watched) > 1 and watched_variables(words),
         shift=numbers.fixed(min(found.without[found.worst].largest_shift, 1e6), 2),
+        is_weighty=found.without[found.worst].largest_shift > MOST_ERRORS
+        and not shown.influence.large_residuals,
         ends=words.measure.shown(min(known), max(known)),
         names=[
-            words.names.cell(cell)
+            words.names.cell(cell) if found.verdict == "failed" else cell
             for cell, one in shown.without.items()
             if cell == found.worst
             or (math.isinf(one[index]) and one[index] == shown.without[found.worst][index])
         ],
         without=worst,
         whole=whole,
-        grouped=words.group_noun == "group",
         lost=len(known) < len(shown.without),
     )
 
 
-def skill_reading(words: Wording, prose: bool = False) -> Rich:
+def skill_reading(words: Wording) -> Rich:
     found = words.subject.diagnostics
     roc, validation = found.roc, found.validation
     if explained := found.explained:
@@ -298,7 +312,7 @@ def skill_reading(words: Wording, prose: bool = False) -> Rich:
         return ()
     limits = [] if math.isnan(roc.lower) else [numbers.fixed(limit, 2) for limit in (roc.lower, roc.upper)]
     corrected = validation and validation.auc and _area(validation.auc.corrected)
-    return words.say("checks.auc", area=_area(roc.auc), limits=limits, corrected=corrected, prose=prose)
+    return words.say("checks.auc", area=_area(roc.auc), limits=limits, corrected=corrected)
 
 
 def _why(words: Wording, reason: str | None) -> str:

@@ -132,6 +132,7 @@ def test_table(words: Wording, model: TestedModel) -> Table | None:
             "estimates.tests_note",
             gaps=gaps,
             df=df and numbers.count(df),
+            several=len(terms.terms) > 1,
             interactions=len(terms.droppable()) < len(terms.terms),
         ),
     )

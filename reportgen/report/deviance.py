@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from itertools import combinations, pairwise
-from operator import attrgetter
+from itertools import combinations, groupby, pairwise
+from operator import attrgetter, itemgetter
 
 from reportgen.analysis.cautions import Separated, UninformativeSets
 from reportgen.analysis.comparisons import Comparison, Step
@@ -112,7 +112,7 @@ def comparisons_table(words: Wording) -> Table | None:
 
 
 def deviance_reading(words: Wording, steps: Sequence[Step]) -> Rich:
-    groups: dict[str, list[dict[str, object]]] = {"better": [], "same": [], "worse": [], "harmless": []}
+    judged: list[tuple[str, dict[str, object]]] = []
     # Unless the sequence only grows or only shrinks, a term may be added twice, with two answers.
     directions = [tuple(map(bool, _difference(*pair))) for pair in pairwise(steps)]
     while directions and not any(directions[-1]):  # Other links or methods at the end start nothing anew.
@@ -121,10 +121,12 @@ def deviance_reading(words: Wording, steps: Sequence[Step]) -> Rich:
         added, removed = _difference(before, step)
         if step.change and not math.isnan(step.change.p) and bool(added) != bool(removed):
             clear = step.change.p < words.alpha
-            group = ("better" if clear else "same") if added else ("worse" if clear else "harmless")
+            verdict = ("better" if clear else "same") if added else ("worse" if clear else "harmless")
             base = _model_in_prose(words, before) if len(set(directions)) > 1 else None
-            groups[group].append({"terms": _describe(words, added or removed, step), "base": base})
-    return joined(words.say("models.steps", **groups), _criterion_reading(words))
+            terms = _terms_in_prose(words, added or removed, step)
+            judged.append((verdict, {"terms": terms, "base": base}))
+    runs = [(verdict, [step for _, step in run]) for verdict, run in groupby(judged, itemgetter(0))]
+    return joined(words.say("models.steps", runs=runs), _criterion_reading(words))
 
 
 def sets_reading(words: Wording, name: str, named: bool = False) -> Rich:
@@ -161,17 +163,44 @@ def _criterion_reading(words: Wording) -> Rich:
     gaps = [(gap, step) for step in alike if abs(gap := getattr(step.summary, by) - own) > 1e-6]
     if not gaps or words.inference.errors in ("quasi", "cluster"):
         return ()
-    gap, rival = min(gaps, key=lambda pair: pair[0])
+    gaps.sort(key=itemgetter(0))
+    gap, best = gaps[0]
+    reported = next(step for step in steps if step.name == final)
+    # One idle parameter raises AIC by at most 2, so a larger model that is merely close is no rival.
+    close = [
+        step
+        for other, step in gaps
+        if gap > -CLOSE_AIC and other < CLOSE_AIC and not (other > 0 and _added(reported, step))
+    ]
     return words.say(
         "models.criterion",
         by=by.upper(),
         among=len(alike) < len(steps) or any(step.summary.method == "firth" for step in steps),
         lowest=gap > 0,
-        close=abs(gap) < CLOSE_AIC,
+        close=bool(close),
         gap=numbers.fixed(abs(gap), 1),
-        rival=_model_in_prose(words, rival),
-        others=sum(abs(gap) < CLOSE_AIC for gap, step in gaps if step is not rival),
+        rivals=[_rival_in_prose(words, reported, step) for step in close or [best]],
     )
+
+
+def _added(before: Step, after: Step) -> list[Term]:
+    """Nothing, unless adding terms is the only change."""
+    added, removed = _difference(before, after)
+    return [] if removed else added
+
+
+def _rival_in_prose(words: Wording, reported: Step, rival: Step) -> str:
+    if added := _added(reported, rival):
+        return words.text("models.extended", terms=_terms_in_prose(words, added, rival))
+    return _model_in_prose(words, rival)
+
+
+def _terms_in_prose(words: Wording, terms: Sequence[Term], step: Step) -> list[str]:
+    crossed = {words.names.term(term) for term in terms if len(term) > 1}
+    return [
+        words.text("models.interaction", name=part) if part in crossed else part
+        for part in _describe(words, terms, step)
+    ]
 
 
 def _model_in_prose(words: Wording, step: Step) -> str:

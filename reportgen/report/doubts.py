@@ -59,7 +59,7 @@ def general_doubts(words: Wording) -> list[str]:
         )
     deletions = subject.diagnostics.deletions
     if deletions.verdict == "not assessed" and deletions.worst and not doubts:
-        doubts.append(words.text("findings.doubt", code="fragile", unit=words.group_noun))
+        doubts.append(words.text("findings.doubt", code="fragile"))
     if (parallel := subject.diagnostics.proportional_odds) and parallel.verdict == "small":
         doubts.append(words.text("findings.doubt", code="slightly_nonproportional"))
     return doubts

@@ -215,7 +215,7 @@ class Gallery:
             f"curve {name}",
             label=words.names.variable(name),
             median=words.names.value(name, curve.baseline or 0),
-            others=self.subject.effects[name].adjusted_for,
+            others=list(map(words.names.variable, self.subject.effects[name].adjusted_for)),
             outcome=words.outcome(outcome),
         )
 

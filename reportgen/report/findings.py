@@ -18,7 +18,7 @@ from reportgen.report.deviance import sets_reading
 from reportgen.report.document import Rich, joined, styled
 from reportgen.report.doubts import doubts_from_refits, general_doubts, is_unconfirmed, own_doubts
 from reportgen.report.measures import Measure
-from reportgen.report.names import capitalized, quoted
+from reportgen.report.names import quoted
 from reportgen.report.separation import cause_reading
 from reportgen.report.wording import Wording
 from reportgen.spec.fields import Lowest
@@ -77,7 +77,6 @@ def interpretation(words: Wording, effect: Effect, length: Length = "full", is_f
     direction = words.say(
         "findings.direction", first=is_first, stated=facts.clear and not (facts.interacts or facts.untested)
     )
-    facts.is_distant = bool(direction) or len(doubts) > 1 or bool(general and not is_first)
     detail = () if length == "headline" else words.say("findings.detail", it=facts)
     return joined(styled(headline, "b"), direction, detail)
 
@@ -146,13 +145,14 @@ def _facts(words: Wording, effect: Effect) -> SimpleNamespace:
     ]
     return SimpleNamespace(
         label=names.variable(name),
-        Label=capitalized(names.variable(name)),
         shape=effect.shape,
         factor=names.is_factor(name),
+        shares_levels=any(_levels(words, name) & _levels(words, other) for other in effect.adjusted_for),
         has_unit=bool(names.unit(name)),
         single=single,
         causal=subject.spec.design == "randomized" and _is_exposure(words, name),
         clear=contrasts[0].change.excludes_zero if single else effect.p < words.alpha,
+        weak=effect.p < WEAK_EVIDENCE,
         p=None if math.isnan(effect.p) else words.p_is(effect.p),
         left_out=effect.left_out or not any(contrast.estimable for contrast in contrasts),
         per=names.increment(name, contrasts[0].value) if effect.shape == "slope" else None,
@@ -164,7 +164,7 @@ def _facts(words: Wording, effect: Effect) -> SimpleNamespace:
         baseline=names.in_prose(name, effect.baseline),
         ratios=ratios if len(ratios) <= MOST_RATIOS_IN_PROSE else [],
         determined=bool(ratios),
-        range=_widest(words.measure, [contrast.change for contrast in contrasts]),
+        farthest=_farthest(words.measure, [contrast.change for contrast in contrasts]),
         one_value=len({ratio.value for ratio in ratios}) == 1,
         adjusted=[names.variable(other) for other in effect.adjusted_for],
         needs_adjustment=any(
@@ -190,6 +190,11 @@ def _facts(words: Wording, effect: Effect) -> SimpleNamespace:
     )
 
 
+def _levels(words: Wording, name: str) -> set[str]:
+    levels = words.subject.exhibits.variables[name].levels or ()
+    return {words.names.value(name, index) for index in range(len(levels))}
+
+
 def _span(words: Wording, effect: Effect) -> SimpleNamespace | None:
     """Standardised means at the outer quartiles, or at the two levels: of the outcome that moves most."""
     margins, spans = words.subject.exhibits.margins.get(effect.variable, {}), []
@@ -211,12 +216,18 @@ def _span(words: Wording, effect: Effect) -> SimpleNamespace | None:
     return max(reversed(spans), key=lambda span: span[0])[1] if spans else None
 
 
-def _widest(measure: Measure, changes: Sequence[Interval]) -> Sequence[str] | None:
-    """The least and the greatest of their limits."""
-    if not (limited := [change for change in changes if not math.isnan(change.lower)]):
+def _farthest(measure: Measure, changes: Sequence[Interval]) -> SimpleNamespace | None:
+    """Of all their limits, the one farthest from no difference."""
+    limits = [
+        (limit, shown)
+        for change in changes
+        for limit, shown in zip((change.lower, change.upper), measure.interval(change)[1:], strict=True)
+        if not math.isnan(limit)
+    ]
+    if not limits:
         return None
-    lowest, highest = min(limited, key=lambda one: one.lower), max(limited, key=lambda one: one.upper)
-    return measure.interval(lowest)[1], measure.interval(highest)[2]
+    limit, shown = max(limits, key=lambda pair: abs(pair[0]))
+    return SimpleNamespace(limit=shown, higher=limit > 0) if math.isfinite(limit) else None
 
 
 def _is_exposure(words: Wording, name: str) -> bool:

@@ -57,7 +57,7 @@ def ratio_table(words: Wording, most_rows: float = math.inf, caption: Rich = ())
         joint=not all(effect.is_one_ratio or effect.left_out for effect in shown),
         infinite=any(math.isinf(ratio.estimate) for ratio in ratios),
         unestimable=len(ratios) < sum(line.contrast is not None for line in lines),
-        relative=any(effect.against for effect in shown),
+        relative=[words.names.variable(effect.variable) for effect in shown if effect.against],
         omitted_strata=any(effect.omitted_strata for effect in shown),
         omitted_rows=sum(map(len, groups.values())) - len(lines),
     )

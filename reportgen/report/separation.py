@@ -52,7 +52,19 @@ def cause_reading(words: Wording, warning: Separated | FiniteByPenalty) -> Rich:
     return joined(reading, words.say("separation.penalized", labels=labels, several=several))
 
 
-def remedy(words: Wording, name: str) -> Rich:
+def separation_check(words: Wording, warning: Separated) -> Rich:
+    return joined(words.say("separation.check", **_estimates(words, warning)), _remedy(words, warning.model))
+
+
+def _estimates(words: Wording, warning: Separated) -> dict[str, object]:
+    coefficients = words.subject.results.models[warning.model].coefficients.values()
+    return {
+        "unbounded": coefficient_labels(words, warning.causes.coefficients),
+        "finite": any(math.isfinite(one.estimate) for one in coefficients),
+    }
+
+
+def _remedy(words: Wording, name: str) -> Rich:
     return words.about(name).say(
         "separation.remedy",
         way=_way(words, name),
@@ -129,16 +141,14 @@ def _account(words: Wording, warning: Separated | FiniteByPenalty, named: bool) 
     words, causes, name = words.about(warning.model), warning.causes, warning.model
     sentences = [cause_reading(words, warning)]
     if isinstance(warning, Separated):
-        estimates = words.subject.results.models[name].coefficients.values()
         sentences += [
             words.say(
                 "separation.standing",
                 model=named and quoted(name),
-                unbounded=coefficient_labels(words, causes.coefficients),
-                finite=any(math.isfinite(one.estimate) for one in estimates),
+                **_estimates(words, warning),
                 valid=words.inference.trusts_likelihood,
             ),
-            remedy(words, name),
+            _remedy(words, name),
         ]
     yield Paragraph(joined(*sentences))
     if len(causes.cells) > MOST_CELLS_IN_PROSE:

@@ -23,7 +23,7 @@ default:
   influence_source: Pregibon 1981
   fitted_by: maximum likelihood
   information: expected
-  constants: ", without binomial coefficients"
+  likelihood: the log-likelihood of the individual outcomes, without binomial coefficients
   influence_measures: pearson deviance standardized_residual leverage c delta_chi_square delta_deviance
 logit:
   regression: logistic regression
@@ -31,7 +31,6 @@ logit:
   a_measure: an odds ratio
   heading: Odds ratio
   quantity: odds
-  it_was: they were
   scale: the log odds
   function: logit(<i>p</i>)
 log:
@@ -41,7 +40,6 @@ log:
   a_measure: a risk ratio
   heading: Risk ratio
   quantity: risk
-  it_was: it was
   scale: the log risk
   function: log(<i>p</i>)
 cloglog:
@@ -50,7 +48,6 @@ cloglog:
   a_measure: a rate ratio
   heading: Rate ratio
   quantity: underlying rate
-  it_was: it was
   scale: the log rate
   function: log(−log(1 − <i>p</i>))
   meaning: A rate ratio compares hazards, −log(1 − probability).
@@ -60,7 +57,6 @@ identity:
   a_measure: a risk difference
   heading: Risk difference
   quantity: risk
-  it_was: it was
   scale: the probability
   function: <i>p</i>
   unit: percentage points
@@ -71,7 +67,6 @@ probit:
   a_measure: a probit difference
   heading: Probit difference
   quantity: probability
-  it_was: it was
   scale: the probit
   function: probit(<i>p</i>)
   meaning: A probit is a probability expressed as a standard normal deviate.
@@ -82,9 +77,9 @@ multinomial:
   groups_source: Fagerland et al. 2008
   influence_source: Lesaffre and Albert 1989
   quantity: distribution
-  meaning: Odds are of the first outcome named rather than the second.
+  meaning: The odds are those of the first outcome in each pair relative to the second.
   counts: multinomial counts
-  constants: ", without multinomial coefficients"
+  likelihood: the log-likelihood of the individual outcomes, without multinomial coefficients
   auc: Mean area under the ROC curve
   cells_caption: Cells that lack an outcome, or have only one
   observed: With it
@@ -117,11 +112,11 @@ poisson:
   percent: ""
   observed_mean: mean
   counts: Poisson counts
-  constants: ""
+  likelihood: the full log-likelihood
   probability: Expected number
   fitted_probability: Fitted count
   observed: Total
-  explained: Share of deviance removed
+  explained: Share of deviance accounted for
   cells_caption: Cells with a count of zero
 rate:
   like: poisson
@@ -143,7 +138,6 @@ linear:
   a_measure: a mean difference
   heading: Mean difference
   quantity: mean
-  it_was: it was
   scale: the mean
   function: μ
   unit: CHANGE
@@ -156,7 +150,7 @@ linear:
   observed_mean: mean
   variance: estimated
   fitted_by: least squares
-  constants: ", and counted the variance as a parameter"
+  likelihood: the normal log-likelihood, with the variance counted as a parameter
   influence_measures: standardized_residual leverage c
   probability: Mean
   fitted_probability: Fitted value
@@ -172,7 +166,7 @@ linear_probability:
   influence_source: Cook 1977
   variance: estimated
   fitted_by: least squares
-  constants: ", and counted the variance as a parameter"
+  likelihood: the normal log-likelihood, with the variance counted as a parameter
   analysis_of_deviance: Analysis of variance
   deviance_caption: Analysis of variance
   deviance: Residual SS

@@ -37,7 +37,7 @@ collinearity_caption: Collinearity
 classification_caption: Classification
 power_caption: Sample size and power
 validation_caption: Bootstrap validation
-subsets_caption: The sensitivity analyses
+subsets_caption: Rows used in each sensitivity analysis
 
 # Columns and axes
 accuracy: Accuracy
@@ -91,7 +91,6 @@ group: Group
 gvif: GVIF
 in_all: In all
 interval: LEVEL CI
-left_out: Left out
 local_slope: Slope
 mean_residual: Mean residual
 method: Method

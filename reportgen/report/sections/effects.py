@@ -23,7 +23,7 @@ def effects(words: Wording, gallery: Gallery) -> Section:
     figures = (*gallery.curves, *gallery.by_group)
     yield Figures(figures) if figures else None
     read, readings = words.subject.exhibits.read[:MOST_IN_PROSE], list[Rich]()
-    for name in words.subject.exhibits.effects:
+    for name in _with_median(words):
         readings.append(_median_reading(words, name, is_first=not any(readings)))
     text = joined(_slopes_reading(words, read), *(_levels_reading(words, name) for name in read), *readings)
     yield Paragraph(joined(text, words.say("estimates.optimism"))) if text else None
@@ -66,6 +66,14 @@ def _levels_reading(words: Wording, name: str) -> Rich:
         ratio=RATIO.interval(risk.log_ratio),
         adjusted=[names.variable(other) for other in words.subject.effects if other != name],
     )
+
+
+def _with_median(words: Wording) -> list[str]:
+    """Other models' medians serve for comparison, if the reported model has one within the data."""
+    results = words.subject.results
+    final = results.models[results.final]
+    median = final.median_effective if isinstance(final, TestedModel) else None
+    return list(words.subject.exhibits.effects) if median and not median.extrapolated else [results.final]
 
 
 def _median_reading(words: Wording, model: str, is_first: bool) -> Rich:

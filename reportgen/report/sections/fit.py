@@ -3,7 +3,7 @@
 import math
 
 from reportgen.analysis.cautions import Overdispersion
-from reportgen.analysis.goodness import MOST_DEVIANCE_DF
+from reportgen.analysis.goodness import MOST_DEVIANCE_DF, SIGNIFICANCE
 from reportgen.report import numbers
 from reportgen.report.checks import (
     collinearity_reading,
@@ -115,7 +115,9 @@ def _linearity_table(words: Wording) -> Table | None:
             rows.append(row(label, against, numbers.fixed(test.statistic, 2), str(test.df), words.p(test.p)))
             label = ""
     columns = [words.column("", "text"), *words.columns("alternative", words.statistic, "df", "p")]
-    note = words.say("checks.linearity_note", tested=len(found.linearity))
+    tested = len(found.linearity)
+    threshold = numbers.significant(SIGNIFICANCE / max(tested, 1), 2)
+    note = words.say("checks.linearity_note", tested=tested, threshold=threshold)
     return table("linearity", columns, rows, words.word("linearity_caption"), note) if rows else None
 
 

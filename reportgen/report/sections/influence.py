@@ -5,7 +5,7 @@ import math
 from reportgen.analysis.influence import LARGE_RESIDUAL
 from reportgen.report import numbers
 from reportgen.report.checks import influence_reading, omission, watched_variables
-from reportgen.report.document import Figures, Paragraph, Rich, Table, joined, text_of
+from reportgen.report.document import Figures, Paragraph, Table, TableColumn, joined, text_of
 from reportgen.report.figures import Gallery
 from reportgen.report.ratios import contrast_label
 from reportgen.report.sections import Section
@@ -42,31 +42,25 @@ def influence(words: Wording, gallery: Gallery) -> Section:
             ((words.names.cell(name), numbers.fixed(value, 2)) for name, value in large.items()), None
         ),
     )
+    is_pattern = words.cell_noun == "cell" and not words.subject.spec.diagnostics.fit.by
+    meaning = words.say("influence.cell_meaning") if is_pattern else ()
     yield Paragraph(
         omission(words, "influence")
-        or joined(
-            residuals, influence_reading(words, prose=True) if found.deletions.worst else (), _rule(words)
-        )
+        or joined(meaning, residuals, influence_reading(words, prose=True) if found.deletions.worst else ())
     )
     yield Figures(tuple(filter(None, [gallery.residuals, *gallery.binned, *gallery.influence])))
     yield _flagged_table(words)
     yield _deletions_table(words)
 
 
-def _rule(words: Wording) -> Rich:
+def _rule(words: Wording) -> str:
     """As far as it bears on the cells that were left out."""
     subject = words.subject
     if subject.diagnostics.deletions.verdict == "not assessed":
-        return ()
+        return ""
     is_poisson = subject.results.models[subject.results.final].family == "poisson"
     large = [is_poisson or cell.n > 1 for cell in subject.exhibits.diagnostics.influence.weightiest]
-    return words.say(
-        "influence.rule",
-        unit=words.cell_noun,
-        labels=watched_variables(words),
-        singles=not all(large),
-        groups=any(large),
-    )
+    return words.text("influence.rule", unit=words.cell_noun, singles=not all(large), groups=any(large))
 
 
 def _flagged_table(words: Wording) -> Table | None:
@@ -127,7 +121,7 @@ def _deletions_table(words: Wording) -> Table | None:
             )
         )
     columns = [
-        words.column("left_out", "text"),
+        TableColumn(words.say("influence.left_out", id=words.names.identifier), "text"),
         words.measure_column(words.measure),
         words.column("shift"),
     ]
@@ -139,5 +133,9 @@ def _deletions_table(words: Wording) -> Table | None:
         columns,
         rows,
         caption,
-        words.say("influence.deletions_note", several=len(shown.watched) > 1 and watched_variables(words)),
+        words.say(
+            "influence.deletions_note",
+            several=len(shown.watched) > 1 and watched_variables(words),
+            rule=_rule(words),
+        ),
     )

@@ -19,7 +19,7 @@ from reportgen.spec.fields import PREVALENCE
 
 def prediction(words: Wording, gallery: Gallery) -> Section:
     found = words.subject.diagnostics
-    if not (reading := skill_reading(words, prose=True)):
+    if not (reading := skill_reading(words)):
         yield Paragraph(omission(words, "roc") or omission(words, "explained"))
     elif found.explained:
         yield Paragraph(
