@@ -1,4 +1,4 @@
-title: Were women and men admitted alike to graduate school at Berkeley in 1973?
+title: Were women and men equally likely to be admitted to graduate school at Berkeley in 1973?
 introduction: >
   Bickel, Hammel and O’Connell (Science, 1975) asked why men were admitted more often than women. These are the
   {{ sample.n }} applicants to the six largest departments.

@@ -1,7 +1,7 @@
-title: Is chemical diabetes a stage between normal and overt?
+title: How do glucose and insulin relate to the severity of diabetes?
 introduction: >
-  Reaven and Miller (Diabetologia, 1979) classed {{ sample.n }} volunteers by their glucose tolerance. If the diagnoses are stages of
-  one scale, a proportional-odds model should serve; a multinomial model makes no such assumption
+  Reaven and Miller (Diabetologia, 1979) classed {{ sample.n }} volunteers by their glucose tolerance. A proportional-odds model
+  treats the diagnoses as ordered and assumes the same odds ratio at each cut; a multinomial model makes neither assumption
   (see section 12.8 of Chatterjee and Hadi’s Regression Analysis by Example).
 
 data: {file: data/diabetes.csv, subjects: volunteers, id: patient}

@@ -1,4 +1,4 @@
-title: Were women and men admitted alike to graduate school at the University of Florida?
+title: Were women and men equally likely to be admitted to graduate school at the University of Florida?
 exposure: gender
 
 data: {file: data/florida_admissions.csv, subjects: applicants}

@@ -1,7 +1,7 @@
 title: Are malformations more common when mothers drink more?
 exposure: score
 
-data: {file: data/maternal_drinking.csv, subjects: infants, id: drinks_per_day}
+data: {file: data/maternal_drinking.csv, subjects: infants}
 
 variables:
   score: {label: alcohol intake, unit: drinks a day}

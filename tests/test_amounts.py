@@ -129,7 +129,7 @@ def test_a_level_with_only_zeros_has_the_limit_of_the_likelihood(read):
         "-inf",
         approx(limit),
     )
-    assert "the count was zero for all 4 whose g was “b”" in read(analysed)
+    assert "the count was zero for all 4 with g = “b”" in read(analysed)
 
 
 def test_pooled_cells_of_counts_sum_their_observed_and_fitted_counts():

@@ -175,7 +175,9 @@ def test_a_category_that_a_group_lacks_has_the_limit_of_the_likelihood(read, mis
     held = best(nominal_probabilities, frame, [0] * 8 + [slope[side]], [8])
     assert 2 * (model["loglik"] - held) == approx(CHI_SQUARE, abs=2e-3)
     assert analysed.results["predictions"]["one"][str(missing)]["estimate"] == 0
-    assert f"frequency of “{missing}” was 0/{frame.b.sum():.0f} where b was 1" in read(analysed)
+    assert f"(b = 1), none of the {frame.b.sum():.0f} subjects fell in the category “{missing}”" in read(
+        analysed
+    )
 
 
 def test_a_group_that_is_all_in_the_top_category_has_one_finite_limit():
@@ -212,7 +214,7 @@ def test_the_headline_doubts_a_common_odds_ratio_only_when_brants_test_rejects_i
     assert "nonproportional_odds" in codes(doubted.results)
     assert "the proportional-odds assumption fails. The categories run from" in read(doubted)
     assert "Odds ratio at each cut for insulin response" in read(doubted)
-    own = "glucose increased. However, there are signs of a nonlinear association with insulin response"
+    own = "response increased. However, the linearity assumption is doubtful for insulin response"
     assert own in read(doubted, "report")
     text = read(study(FRAME, "x", response={**ORDINAL, "label": "pain"}))
     assert "The odds of a higher category of pain rose as x increased" in text

@@ -74,7 +74,7 @@ def test_an_adjustment_variable_is_not_read_however_strong(read, crabs):
         text.rpartition(start)[2].partition(end)[0]
         for start, end in [(" Findings ", " OK "), (" Effects ", " Table ")]
     )
-    assert re.findall(r"(\w+ \w+) width", findings) == ["Adjusted for"]
+    assert re.findall(r"(\w+ \w+) width", findings) == ["adjusted for"]
     assert "for each additional unit of width" not in effects
     assert "Estimates for width, included only for adjustment, are not meant to be interpreted" in text
 
@@ -107,7 +107,9 @@ def test_a_polynomial_is_read_at_stated_values(read, crabs, square):
 
 def test_a_spline_is_read_at_stated_values_and_drawn(read, crabs):
     text = read(study(crabs, "spline(width, 3)"))
-    assert re.search(r"The odds ratio relative to 26.1 was \S+ \(95% CI .*\) at 24.9 and .* at 27.7", text)
+    assert re.search(
+        r"With 26.1 as the reference, the odds ratio was \S+ \(95% CI .*\) at 24.9 and .* at 27.7", text
+    )
     assert "Probability of the outcome “y”, with its 95% band" in text
     assert "An increase of" not in text
 
@@ -116,7 +118,7 @@ def test_a_spline_is_read_at_stated_values_and_drawn(read, crabs):
 def test_separation_names_its_cell_and_gives_a_limit(read, intervals):
     frame, response = table(g=["a", "b"], events=[10, 0], n=[20, 12])
     text = read(study(frame, "g", response=response, inference={"intervals": intervals}))
-    assert "frequency of the outcome “events” was 0/12 where g was “b”" in text
+    assert "In one group (g = “b”), none of the 12 subjects had the event" in text
     assert re.search(r"was zero \(upper 95% confidence limit 0\.\d+; p [<=] 0\.00", text)
     coefficient = re.search(
         r"g = b −∞ – (.*?) Coefficients are", read(study(frame, "g", response=response), "report")
@@ -139,9 +141,7 @@ def test_causal_words_come_with_the_design_that_allows_them(read):
 
 def test_a_curve_that_the_next_model_finds_stands_in_the_headline(read):
     """Remission has too few events for the check of linearity, and Agresti's square improves its fit."""
-    assert re.search(
-        "However, [^.]*a nonlinear association with labelling index", finding(example("remission"))
-    )
+    assert re.search("However, [^.]*doubtful for labelling index", finding(example("remission")))
     assert "Caution Linearity Allowing a curve for labelling index improves" in read(example("remission"))
 
 
@@ -312,7 +312,7 @@ def test_a_selection_path_marks_its_separated_models(read):
 
 def test_a_sensitivity_analysis_that_overturns_the_finding_stands_in_the_headline():
     assert re.match(
-        "[^.]*but this is no longer clear in the sensitivity analysis “without the heaviest drinkers”",
+        r"[^.]*but a sensitivity analysis \(“without the heaviest drinkers”\) is inconclusive",
         finding(example("maternal_drinking")),
     )
     assert "sensitivity" not in finding(example("framingham"))

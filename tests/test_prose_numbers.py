@@ -34,9 +34,11 @@ def example(name):
 def signed(text):
     """A fall is printed by its size, and stored as a negative change."""
     text = re.sub(
-        rf"falls by ({NUMBER})([^\d(]*)\(95% CI ({NUMBER}) to ({NUMBER})\)", r"−\1\2(95% CI −\4 to −\3)", text
+        rf"falls at a rate of ({NUMBER})([^\d(]*)\(95% CI ({NUMBER}) to ({NUMBER})\)",
+        r"−\1\2(95% CI −\4 to −\3)",
+        text,
     )
-    return re.sub(r"from a fall of (\S+) to a rise of ", r"−\1 to ", text.replace("falls by ", "−"))
+    return re.sub(r"from a fall of (\S+) to a rise of ", r"−\1 to ", text.replace("falls at a rate of ", "−"))
 
 
 def rounds_to(value, shown):
@@ -105,12 +107,12 @@ def unmatched(text, results):
         rf"(?:rose|fell) from ({NUMBER})%? to ({NUMBER})": pairs,
         rf"probabilities were ({NUMBER})% and ({NUMBER})%": pairs,
         rf"Of the ({NUMBER}) [^,.]+, ({NUMBER}) (?:\S+ )?had the outcome": [[sample["n"], sample["events"]]],
-        rf"by a margin of ({NUMBER})": [[first - second] for first in aics for second in aics],
+        rf"by a margin of (?:only )?({NUMBER})": [[first - second] for first in aics for second in aics],
         rf"analysis included ({NUMBER})": [[sample["n"]]],
         rf"Brier score \(.*?\) is ({NUMBER}) in this sample, compared with ({NUMBER})": [
             [calibration.get("brier"), calibration.get("brier_base")]
         ],
-        rf"(?:Sample size There are|outcome group contains) ({NUMBER}) ": [
+        rf"(?:Sample size There are|outcome group has) ({NUMBER}) ": [
             [diagnostics["sample_size"]["rarer_outcome"]]
         ],
         rf"(?:dispersion is|dispersion of|The variance is) ({NUMBER})": [

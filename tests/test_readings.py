@@ -63,7 +63,7 @@ def test_a_partition_that_rejects_the_model_reaches_the_headline(read):
     analysed = study(frame, "x", diagnostics={"fit": {"partition": {"x": [0.46, 0.5, 0.54]}}})
     assert analysed.results["diagnostics"]["linearity"]["x"]["verdict"] == "ok"
     text = read(analysed)
-    assert "signs of a nonlinear association with x." in text
+    assert "the linearity assumption is doubtful for x." in text
     assert "Caution Linearity Adding bands of x improves the fit" in text
 
 

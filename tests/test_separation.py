@@ -143,12 +143,12 @@ def causes(analysed):
 def test_an_empty_cell_of_an_interaction_is_named(read):
     frame = pd.DataFrame({"a": list("ppqq"), "b": list("rsrs"), "k": [3, 2, 4, 0], "n": 7})
     analysed = study(frame, "a * b", response={"events": "k", "trials": "n"})
-    assert "frequency of the outcome “k” was 0/7 where a was “q” and b was “s”." in read(analysed)
+    assert "(a = “q” and b = “s”), none of the 7 subjects had the event." in read(analysed)
 
 
 def test_a_threshold_is_named_without_the_ties_on_it(read):
     analysed = study(pd.DataFrame({"x": [1, 2, 3, 3, 5, 6, 7], "y": [0, 0, 0, 1, 1, 1, 1]}), "x")
-    assert "was 0/2 where x was 2 or less and 3/3 where x was 5 or more." in read(analysed)
+    assert "(x ≤ 2), none of the 2 subjects had the event; in another (x ≥ 5), all 3 did." in read(analysed)
 
 
 def test_only_the_predictors_that_separate_together_are_named():

@@ -16,12 +16,12 @@ def example(name):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (("0.66", "0.08", "1.25"), "rises by 0.66 cm (95% CI 0.08 to 1.25)"),
-        (("−0.66", "−1.25", "−0.08"), "falls by 0.66 cm (95% CI 0.08 to 1.25)"),
-        (("−0.6", "−1.5", "0.3"), "falls by 0.6 cm (95% CI from a fall of 1.5 to a rise of 0.3)"),
-        (("0.6", "−0.3", "1.5"), "rises by 0.6 cm (95% CI from a fall of 0.3 to a rise of 1.5)"),
-        (("0.0", "−0.3", "0.3"), "changes by 0.0 cm (95% CI from a fall of 0.3 to a rise of 0.3)"),
-        (("−3.3", "–", "–"), "falls by 3.3 cm"),
+        (("0.66", "0.08", "1.25"), "rises at a rate of 0.66 cm (95% CI 0.08 to 1.25)"),
+        (("−0.66", "−1.25", "−0.08"), "falls at a rate of 0.66 cm (95% CI 0.08 to 1.25)"),
+        (("−0.6", "−1.5", "0.3"), "falls at a rate of 0.6 cm (95% CI from a fall of 1.5 to a rise of 0.3)"),
+        (("0.6", "−0.3", "1.5"), "rises at a rate of 0.6 cm (95% CI from a fall of 0.3 to a rise of 1.5)"),
+        (("0.0", "−0.3", "0.3"), "changes at a rate of 0.0 cm (95% CI from a fall of 0.3 to a rise of 0.3)"),
+        (("−3.3", "–", "–"), "falls at a rate of 3.3 cm"),
     ],
 )
 def test_a_slope_is_read_by_its_direction_and_size(change, words):
@@ -63,3 +63,37 @@ def test_the_influence_check_states_its_rule(read, crabs):
     singles = read(study(crabs, "weight", response={"numeric": "width"}), "report")
     assert "changes the mean difference both by more than one standard error" in singles
     assert "with a standardised residual beyond ±2, or one whose omission" in singles
+
+
+def test_steps_are_told_in_the_order_of_fitting(read):
+    assert (
+        "Adding race brings no clear improvement. Adding AZT timing improves the fit. "
+        "Adding the AZT timing × race interaction brings no clear improvement."
+    ) in read(example("azt"))
+
+
+def test_a_larger_model_with_the_higher_aic_is_no_rival(read):
+    """The interaction takes the residual deviance, 1.38 (Agresti 2007, section 5.2.2), for a penalty of 2."""
+    assert "has the lowest AIC, by a margin of only 0.6." in read(example("azt"))
+    assert "the model with carapace width alone does almost as well" in read(example("crabs"))
+
+
+def test_a_level_that_two_variables_share_comes_with_its_variable(read):
+    assert "were higher when the defendant’s race was “black”" in read(example("death_penalty"))
+    assert "with higher odds in the “smoker” group" in read(example("china_smoking"))
+
+
+def test_only_a_large_dispersion_is_mentioned_where_fit_cannot_be_tested(read):
+    """Florida's Pearson statistic is 39.0 on 22 df (Agresti 2007, section 5.2.5)."""
+    assert re.search(r"dispersion of 1\.77 hints at a poor fit", read(example("florida")))
+    assert "dispersion" not in read(example("orings"))
+
+
+def test_an_odds_curve_names_its_adjustment_by_label(read):
+    assert "relative to 0 points and is adjusted for miscarriage score." in read(example("infertility"))
+
+
+def test_no_median_is_printed_for_another_model_if_the_reported_one_has_none(read):
+    analysed = example("pneumoconiosis")
+    assert analysed.results["models"]["linear"]["median_effective"]
+    assert "is 50% when" not in read(analysed, "report")

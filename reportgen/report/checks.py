@@ -207,6 +207,7 @@ def linearity_reading(words: Wording, prose: bool = False) -> Rich:
         prose=prose,
         verdict=verdict,
         labels=list(map(words.names.variable, bends)),
+        ps=[words.p_is(bend.p) for bend in bends.values()],
         p=words.p_is(min(bend.p for bend in bends.values())),
         is_near=min(bend.p for bend in bends.values()) < SIGNIFICANCE,
         banded=found is words.subject.diagnostics.partition,
@@ -262,11 +263,19 @@ def influence_reading(words: Wording, prose: bool = False) -> Rich:
     subject, found = words.subject, words.subject.diagnostics.deletions
     shown = subject.exhibits.diagnostics
     if found.worst is None:
-        return words.say("checks.not_assessed", why=_why(words, _obstacle(words, "influence")))
+        leading = [one for name in subject.results.leading for one in subject.effects[name].contrasts]
+        is_infinite = bool(leading) and all(math.isinf(one.change.estimate) for one in leading)
+        reason = "infinite" if is_infinite else _obstacle(words, "influence")
+        return words.say("checks.not_assessed", why=_why(words, reason))
     index = shown.most_moved
     name, position = shown.watched[index]
     full = subject.effects[name].contrasts[position].change.estimate
     known = [estimates[index] for estimates in shown.without.values() if not math.isnan(estimates[index])]
+    culprits = [
+        cell
+        for cell, one in shown.without.items()
+        if cell == found.worst or (math.isinf(one[index]) and one[index] == shown.without[found.worst][index])
+    ]
     # Each with the digits that it has elsewhere in the report, unless they would then look alike.
     pair = (shown.without[found.worst][index], full)
     apart = [words.measure.shown(estimate)[0] for estimate in pair]
@@ -285,12 +294,8 @@ def influence_reading(words: Wording, prose: bool = False) -> Rich:
         is_weighty=found.without[found.worst].largest_shift > MOST_ERRORS
         and not shown.influence.large_residuals,
         ends=words.measure.shown(min(known), max(known)),
-        names=[
-            words.names.cell(cell) if found.verdict == "failed" else cell
-            for cell, one in shown.without.items()
-            if cell == found.worst
-            or (math.isinf(one[index]) and one[index] == shown.without[found.worst][index])
-        ],
+        names=culprits if len(culprits) > 1 else [words.names.cell(found.worst)],
+        grouped=words.group_noun == "group",
         without=worst,
         whole=whole,
         lost=len(known) < len(shown.without),

@@ -178,6 +178,7 @@ def _criterion_reading(words: Wording) -> Rich:
         among=len(alike) < len(steps) or any(step.summary.method == "firth" for step in steps),
         lowest=gap > 0,
         close=bool(close),
+        narrow=gap < CLOSE_AIC,
         gap=numbers.fixed(abs(gap), 1),
         rivals=[_rival_in_prose(words, reported, step) for step in close or [best]],
     )

@@ -164,6 +164,7 @@ def _facts(words: Wording, effect: Effect) -> SimpleNamespace:
         baseline=names.in_prose(name, effect.baseline),
         ratios=ratios if len(ratios) <= MOST_RATIOS_IN_PROSE else [],
         determined=bool(ratios),
+        excluding=sum(contrast.change.excludes_zero for contrast in contrasts),
         farthest=_farthest(words.measure, [contrast.change for contrast in contrasts]),
         one_value=len({ratio.value for ratio in ratios}) == 1,
         adjusted=[names.variable(other) for other in effect.adjusted_for],

@@ -65,12 +65,7 @@ def _estimates(words: Wording, warning: Separated) -> dict[str, object]:
 
 
 def _remedy(words: Wording, name: str) -> Rich:
-    return words.about(name).say(
-        "separation.remedy",
-        way=_way(words, name),
-        rival=_firth_rival(words, name),
-        others=len(words.subject.results.models) > 1,
-    )
+    return words.about(name).say("separation.remedy", way=_way(words, name), rival=_firth_rival(words, name))
 
 
 def firth_lines(words: Wording) -> list[Rich]:
@@ -85,6 +80,7 @@ def firth_lines(words: Wording) -> list[Rich]:
                 model=quoted(name),
                 line=line if len(line) <= LONGEST_LINE else None,
                 final=f"final: {_scalar(results.final)}" if isinstance(spec.final, Lowest) else None,
+                others=len(results.models) > 1,
             )
             notes.append(note)
     return list(filter(None, notes))

@@ -150,7 +150,7 @@ true_positives: TP
 variable: Variable
 wald: Wald
 wald_chi_square: Wald χ²
-widening: Widening
+widening: Widening factor
 
 # Cells
 all_terms: All terms together
