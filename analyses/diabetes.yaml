@@ -1,4 +1,4 @@
-title: How do glucose and insulin relate to the severity of diabetes?
+title: Glucose, insulin and the severity of diabetes
 introduction: >
   Reaven and Miller (Diabetologia, 1979) classed {{ sample.n }} volunteers by their glucose tolerance. A proportional-odds model
   treats the diagnoses as ordered and assumes the same odds ratio at each cut; a multinomial model makes neither assumption

@@ -143,12 +143,17 @@ def causes(analysed):
 def test_an_empty_cell_of_an_interaction_is_named(read):
     frame = pd.DataFrame({"a": list("ppqq"), "b": list("rsrs"), "k": [3, 2, 4, 0], "n": 7})
     analysed = study(frame, "a * b", response={"events": "k", "trials": "n"})
-    assert "(a = “q” and b = “s”), none of the 7 subjects had the event." in read(analysed)
+    assert "(a = “q” and b = “s”), none of the 7 subjects had the outcome of interest (“k”)." in read(
+        analysed
+    )
 
 
 def test_a_threshold_is_named_without_the_ties_on_it(read):
     analysed = study(pd.DataFrame({"x": [1, 2, 3, 3, 5, 6, 7], "y": [0, 0, 0, 1, 1, 1, 1]}), "x")
-    assert "(x ≤ 2), none of the 2 subjects had the event; in another (x ≥ 5), all 3 did." in read(analysed)
+    assert (
+        "(x ≤ 2), none of the 2 subjects had the outcome of interest (“y”); in another (x ≥ 5), all 3 did."
+        in read(analysed)
+    )
 
 
 def test_only_the_predictors_that_separate_together_are_named():

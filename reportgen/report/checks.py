@@ -16,6 +16,7 @@ from reportgen.analysis.cautions import (
 from reportgen.analysis.collinearity import HIGH_INFLATION
 from reportgen.analysis.deletions import MOST_ERRORS
 from reportgen.analysis.dispersion import MATERIAL_DISPERSION, SIGNIFICANCE
+from reportgen.analysis.influence import REFITTED
 from reportgen.analysis.linearity import Bend
 from reportgen.report import numbers
 from reportgen.report.document import Rich, Table, joined, styled, text_of
@@ -189,6 +190,7 @@ def proportional_odds_reading(words: Wording, prose: bool = False) -> Rich:
         p=None if math.isnan(found.p) else words.p_is(found.p),
         labels=[words.names.term(terms[name]) for _, name in unequal if len(terms) > 1],
         unbounded=bool(found.unbounded),
+        has_rival=any(model.family == "multinomial" for model in words.subject.results.models.values()),
     )
 
 
@@ -288,13 +290,16 @@ def influence_reading(words: Wording, prose: bool = False) -> Rich:
         id=words.names.identifier,
         count=len(shown.without),
         every=len(shown.without) == subject.diagnostics.fit.cells,
+        informative=subject.has(Separated) and len(shown.without) < REFITTED,
         label=text_of(contrast_label(words, subject.effects[name], position)),
         several=len(shown.watched) > 1 and watched_variables(words),
         shift=numbers.fixed(min(found.without[found.worst].largest_shift, 1e6), 2),
         is_weighty=found.without[found.worst].largest_shift > MOST_ERRORS
         and not shown.influence.large_residuals,
         ends=words.measure.shown(min(known), max(known)),
-        names=culprits if len(culprits) > 1 else [words.names.cell(found.worst)],
+        names=sorted(culprits, key=lambda cell: (len(cell), cell))
+        if len(culprits) > 1
+        else [words.names.cell(found.worst)],
         grouped=words.group_noun == "group",
         without=worst,
         whole=whole,
