@@ -1,7 +1,7 @@
 title: Did a drug clear fungal infections in a five-centre trial?
 introduction: >
   Two of the five centres saw no success in either arm, so their coefficients have no finite estimate.
-  They add nothing to the comparison of drug with placebo, which rests on the other three centres.
+  These two centres add nothing to the comparison of drug with placebo, which rests on the other three.
 design: randomized
 exposure: treatment
 

@@ -1,8 +1,8 @@
 title: Prior abortions and secondary infertility
 introduction: >
   Trichopoulos and others (British Journal of Obstetrics and Gynaecology, 1976) compared women who had become infertile with matched controls,
-  two to a case in all but one set. The abortion score counts induced abortions (0, 1, or 2 for two or more), and
-  the miscarriage score counts spontaneous ones in the same way.
+  two to a case in all but one set. The abortion score is the number of induced abortions, with two or more scored
+  as 2. The miscarriage score counts spontaneous abortions in the same way.
 design: case-control
 exposure: [induced, spontaneous]
 

@@ -33,12 +33,13 @@ def example(name):
 
 def signed(text):
     """A fall is printed by its size, and stored as a negative change."""
+    text = re.sub("falls with [^.]*? at an average rate of ", "falls by ", text)
     text = re.sub(
-        rf"falls at a rate of ({NUMBER})([^\d(]*)\(95% CI ({NUMBER}) to ({NUMBER})\)",
+        rf"falls by ({NUMBER})([^\d(]*)\(95% CI ({NUMBER}) to ({NUMBER})\)",
         r"−\1\2(95% CI −\4 to −\3)",
         text,
     )
-    return re.sub(r"from a fall of (\S+) to a rise of ", r"−\1 to ", text.replace("falls at a rate of ", "−"))
+    return re.sub(r"from a fall of (\S+) to a rise of ", r"−\1 to ", text.replace("falls by ", "−"))
 
 
 def rounds_to(value, shown):

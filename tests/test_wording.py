@@ -16,17 +16,26 @@ def example(name):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (("0.66", "0.08", "1.25"), "rises at a rate of 0.66 cm (95% CI 0.08 to 1.25)"),
-        (("−0.66", "−1.25", "−0.08"), "falls at a rate of 0.66 cm (95% CI 0.08 to 1.25)"),
-        (("−0.6", "−1.5", "0.3"), "falls at a rate of 0.6 cm (95% CI from a fall of 1.5 to a rise of 0.3)"),
-        (("0.6", "−0.3", "1.5"), "rises at a rate of 0.6 cm (95% CI from a fall of 0.3 to a rise of 1.5)"),
-        (("0.0", "−0.3", "0.3"), "changes at a rate of 0.0 cm (95% CI from a fall of 0.3 to a rise of 0.3)"),
-        (("−3.3", "–", "–"), "falls at a rate of 3.3 cm"),
+        (("0.66", "0.08", "1.25"), "rises with age at an average rate of 0.66 cm (95% CI 0.08 to 1.25)"),
+        (("−0.66", "−1.25", "−0.08"), "falls with age at an average rate of 0.66 cm (95% CI 0.08 to 1.25)"),
+        (
+            ("−0.6", "−1.5", "0.3"),
+            "falls with age at an average rate of 0.6 cm (95% CI from a fall of 1.5 to a rise of 0.3)",
+        ),
+        (
+            ("0.6", "−0.3", "1.5"),
+            "rises with age at an average rate of 0.6 cm (95% CI from a fall of 0.3 to a rise of 1.5)",
+        ),
+        (
+            ("0.0", "−0.3", "0.3"),
+            "changes with age at an average rate of 0.0 cm (95% CI from a fall of 0.3 to a rise of 0.3)",
+        ),
+        (("−3.3", "–", "–"), "falls with age at an average rate of 3.3 cm"),
     ],
 )
 def test_a_slope_is_read_by_its_direction_and_size(change, words):
     phrases = Phrases("subjects", {"change_unit": "cm"}, level="95%")
-    assert phrases.text("effects.movement", change=change) == words
+    assert phrases.text("effects.movement", label="age", change=change) == words
 
 
 def test_separation_is_explained_without_the_specs_syntax(read):

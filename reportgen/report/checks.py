@@ -15,12 +15,12 @@ from reportgen.analysis.cautions import (
 )
 from reportgen.analysis.collinearity import HIGH_INFLATION
 from reportgen.analysis.deletions import MOST_ERRORS
-from reportgen.analysis.dispersion import MATERIAL_DISPERSION, SIGNIFICANCE
+from reportgen.analysis.dispersion import FEWEST_DF, MATERIAL_DISPERSION, SIGNIFICANCE
 from reportgen.analysis.influence import REFITTED
 from reportgen.analysis.linearity import Bend
 from reportgen.report import numbers
 from reportgen.report.document import Rich, Table, joined, styled, text_of
-from reportgen.report.doubts import bent_by_next_model
+from reportgen.report.doubts import bent_by_next_model, leading_changes
 from reportgen.report.ratios import contrast_label
 from reportgen.report.separation import separation_check
 from reportgen.report.tables import row, table
@@ -148,6 +148,7 @@ def dispersion_reading(words: Wording) -> Rich:
         "checks.dispersion",
         estimate=numbers.significant(found.estimate),
         df=numbers.count(found.df),
+        few_df=found.df < FEWEST_DF,
         # Valid for counts of mean 1, but beside a table that withholds Pearson's p it would look like that.
         p=None if math.isnan(p) or (is_sparse and not math.isnan(found.p)) else words.p_is(p),
         untested=math.isnan(p),
@@ -261,12 +262,17 @@ def watched_variables(words: Wording) -> str:
     )
 
 
+def refitted_all_informative(words: Wording) -> bool:
+    """Separated cells bear on no finite estimate, so there may be few to leave out."""
+    return words.subject.has(Separated) and len(words.subject.diagnostics.deletions.without) < REFITTED
+
+
 def influence_reading(words: Wording, prose: bool = False) -> Rich:
     subject, found = words.subject, words.subject.diagnostics.deletions
     shown = subject.exhibits.diagnostics
     if found.worst is None:
-        leading = [one for name in subject.results.leading for one in subject.effects[name].contrasts]
-        is_infinite = bool(leading) and all(math.isinf(one.change.estimate) for one in leading)
+        leading = leading_changes(words)
+        is_infinite = bool(leading) and all(math.isinf(change.estimate) for _, change in leading)
         reason = "infinite" if is_infinite else _obstacle(words, "influence")
         return words.say("checks.not_assessed", why=_why(words, reason))
     index = shown.most_moved
@@ -290,7 +296,7 @@ def influence_reading(words: Wording, prose: bool = False) -> Rich:
         id=words.names.identifier,
         count=len(shown.without),
         every=len(shown.without) == subject.diagnostics.fit.cells,
-        informative=subject.has(Separated) and len(shown.without) < REFITTED,
+        informative=refitted_all_informative(words),
         label=text_of(contrast_label(words, subject.effects[name], position)),
         several=len(shown.watched) > 1 and watched_variables(words),
         shift=numbers.fixed(min(found.without[found.worst].largest_shift, 1e6), 2),

@@ -20,10 +20,17 @@ from reportgen.analysis.cautions import (
 )
 from reportgen.analysis.effects import Effect
 from reportgen.analysis.goodness import SIGNIFICANCE
+from reportgen.analysis.inference import Interval
 from reportgen.analysis.linearity import Bend
 from reportgen.report import numbers
 from reportgen.report.names import quoted
 from reportgen.report.wording import Wording
+
+
+def leading_changes(words: Wording) -> list[tuple[str, Interval]]:
+    """The estimates that the findings are about, each with its variable."""
+    subject = words.subject
+    return [(name, one.change) for name in subject.results.leading for one in subject.effects[name].contrasts]
 
 
 def general_doubts(words: Wording) -> list[str]:
@@ -46,6 +53,10 @@ def general_doubts(words: Wording) -> list[str]:
                 pass
             case Influential():
                 facts = {"unit": words.group_noun}
+            case Separated() if subject.spec.exposure and all(
+                math.isfinite(change.estimate) for _, change in leading_changes(words)
+            ):
+                facts = {"elsewhere": True}
             case Separated() | FiniteByPenalty() | Boundary() | FewEvents() | Overdispersion():
                 pass
             case NonProportional() | UnequalVariance() | Improper():
@@ -98,9 +109,7 @@ def own_doubts(words: Wording, name: str) -> list[str]:
 def doubts_from_refits(words: Wording, effect: Effect) -> list[str]:
     """Where a refit on other rows puts one of its intervals differently to no difference."""
     subject = words.subject
-    leading = [
-        (name, one.change) for name in subject.results.leading for one in subject.effects[name].contrasts
-    ]
+    leading = leading_changes(words)
     refits = {quoted(name): changes for name, changes in subject.exhibits.sensitivity.items()}
     moved = [
         (refit, after)

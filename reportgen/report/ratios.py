@@ -58,6 +58,11 @@ def ratio_table(words: Wording, most_rows: float = math.inf, caption: Rich = ())
         infinite=any(math.isinf(ratio.estimate) for ratio in ratios),
         unestimable=len(ratios) < sum(line.contrast is not None for line in lines),
         relative=[words.names.variable(effect.variable) for effect in shown if effect.against],
+        options=[
+            words.names.variable(one.variable)
+            for one in shown
+            if any(one.variable in other.against for other in shown)
+        ],
         omitted_strata=any(effect.omitted_strata for effect in shown),
         omitted_rows=sum(map(len, groups.values())) - len(lines),
     )

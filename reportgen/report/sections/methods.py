@@ -4,6 +4,7 @@ import math
 
 from reportgen.analysis.cautions import Boundary, Separated
 from reportgen.report import numbers
+from reportgen.report.checks import refitted_all_informative
 from reportgen.report.document import Rich, joined
 from reportgen.report.figures import Gallery
 from reportgen.report.references import methods_blocks
@@ -112,6 +113,7 @@ def _checks(words: Wording) -> Rich:
         influence="influence" not in found.omitted and bool(found.influence),
         refits=found.deletions.worst and len(found.deletions.without),
         every=len(found.deletions.without) == found.fit.cells,
+        informative=refitted_all_informative(words),
         unit=words.cell_noun,
         roc="roc" not in found.omitted and bool(subject.exhibits.diagnostics.fit.roc),
         bootstrap=found.validation and numbers.count(found.validation.bootstrap),
