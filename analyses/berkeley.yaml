@@ -1,6 +1,6 @@
 title: Were women and men equally likely to be admitted to graduate school at Berkeley in 1973?
 introduction: >
-  Bickel, Hammel and O’Connell (Science, 1975) asked why men were admitted more often than women. These are the
+  Bickel, Hammel and O’Connell (Science, 1975) asked why men were admitted more often than women. The data cover the
   {{ sample.n }} applicants to the six largest departments.
 exposure: gender
 

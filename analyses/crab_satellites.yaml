@@ -1,7 +1,7 @@
 title: How many satellite males does a female horseshoe crab attract?
 introduction: >
-  The counts recorded by Brockmann (Ethology, 1996) vary far more than Poisson counts would, so the intervals allow for that
-  (Agresti 2007, section 3.3).
+  Brockmann (Ethology, 1996) counted the satellite males around each nesting female. The counts vary far more than
+  Poisson counts would, and the intervals allow for this (Agresti 2007, section 3.3).
 
 data: {file: data/crabs.csv, subjects: crabs}
 

@@ -1,7 +1,7 @@
 title: Was a defendant’s race associated with a death sentence?
 introduction: >
-  Radelet and Pierce (Florida Law Review, 1991) classified {{ sample.n }} defendants in Florida cases of multiple murder,
-  from 1976 to 1987, by their own race and that of their victims.
+  Radelet and Pierce (Florida Law Review, 1991) studied {{ sample.n }} defendants in Florida multiple-murder cases
+  from 1976 to 1987. Each case was classified by the race of the defendant and that of the victims.
 exposure: defendant
 
 data: {file: data/death_penalty.csv, subjects: defendants}

@@ -1,7 +1,7 @@
 title: Three urinary tract measurements and incontinence
 introduction: >
-  Together the measurements predict all {{ sample.n }} outcomes, though none does so alone.
-  Ordinary estimates are then infinite and the exact test is uninformative; Firth’s method gives finite estimates.
+  The three measurements together predict all {{ sample.n }} outcomes, though no single measurement does. As a result,
+  the ordinary estimates are infinite and the exact test is uninformative. Firth’s method gives finite estimates.
 
 data: {file: data/incontinence.csv, subjects: patients}
 

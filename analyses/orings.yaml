@@ -1,7 +1,7 @@
 title: Were O-rings more often damaged on cold launches?
 introduction: >
-  The shuttle flights before Challenger each carried six primary O-rings. Challenger was launched at 31 °F,
-  far below the temperature at any earlier launch.
+  Each shuttle flight before the Challenger disaster carried six primary O-rings. On its last flight, Challenger was
+  launched at 31 °F, far below the temperature at any earlier launch.
 exposure: temperature
 
 data: {file: data/orings.csv, subjects: O-rings, id: flight}

@@ -3,9 +3,9 @@ introduction: >
   Each of 210 travellers chose among air, train, bus and car (data from Greene’s Econometric Analysis, 7th edition,
   Table F18.2). Cost and waiting time differ between the options. Income is the same for all of a traveller’s options,
   so it can matter only through an interaction with the mode. The odds ratios for the modes themselves should not be
-  taken at face value, for two reasons. Travellers by air, train and bus were oversampled. The ratios also compare
-  modes at equal waiting time, which is an extrapolation: the wait is always zero for the car and never zero for the
-  other modes.
+  taken at face value, for two reasons. First, travellers by air, train and bus were oversampled. Second, the ratios
+  compare modes at equal waiting time. That comparison is an extrapolation, because the wait is always zero for the
+  car and never zero for the other modes.
 exposure: [cost, income]
 
 data: {file: data/travel_mode.csv, subjects: options}

@@ -16,26 +16,18 @@ def example(name):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (("0.66", "0.08", "1.25"), "rises with age at an average rate of 0.66 cm (95% CI 0.08 to 1.25)"),
-        (("−0.66", "−1.25", "−0.08"), "falls with age at an average rate of 0.66 cm (95% CI 0.08 to 1.25)"),
-        (
-            ("−0.6", "−1.5", "0.3"),
-            "falls with age at an average rate of 0.6 cm (95% CI from a fall of 1.5 to a rise of 0.3)",
-        ),
-        (
-            ("0.6", "−0.3", "1.5"),
-            "rises with age at an average rate of 0.6 cm (95% CI from a fall of 0.3 to a rise of 1.5)",
-        ),
-        (
-            ("0.0", "−0.3", "0.3"),
-            "changes with age at an average rate of 0.0 cm (95% CI from a fall of 0.3 to a rise of 0.3)",
-        ),
-        (("−3.3", "–", "–"), "falls with age at an average rate of 3.3 cm"),
+        (("0.66", "0.08", "1.25"), "rises by 0.66 cm (95% CI 0.08 to 1.25)"),
+        (("−0.66", "−1.25", "−0.08"), "falls by 0.66 cm (95% CI 0.08 to 1.25)"),
+        (("−0.6", "−1.5", "0.3"), "falls by 0.6 cm (95% CI from a fall of 1.5 to a rise of 0.3)"),
+        (("0.6", "−0.3", "1.5"), "rises by 0.6 cm (95% CI from a fall of 0.3 to a rise of 1.5)"),
+        (("0.0", "−0.3", "0.3"), "changes by 0.0 cm (95% CI from a fall of 0.3 to a rise of 0.3)"),
+        (("−3.3", "–", "–"), "falls by 3.3 cm"),
     ],
 )
 def test_a_slope_is_read_by_its_direction_and_size(change, words):
     phrases = Phrases("subjects", {"change_unit": "cm"}, level="95%")
-    assert phrases.text("effects.movement", label="age", change=change) == words
+    text = phrases.text("effects.movement", label="age", change=change)
+    assert text == words.replace(" by ", " with an increase in age, at an average rate of ")
 
 
 def test_separation_is_explained_without_the_specs_syntax(read):
@@ -106,3 +98,8 @@ def test_no_median_is_printed_for_another_model_if_the_reported_one_has_none(rea
     analysed = example("pneumoconiosis")
     assert analysed.results["models"]["linear"]["median_effective"]
     assert "is 50% when" not in read(analysed, "report")
+
+
+def test_separation_of_an_adjustment_is_not_laid_on_the_exposure(read):
+    assert "some estimates for centre are not finite (separation)" in read(example("fungal_trial"))
+    assert "the data are separated" in read(example("promotions"))

@@ -14,14 +14,13 @@ from reportgen.analysis.cautions import (
     UnequalVariance,
 )
 from reportgen.analysis.collinearity import HIGH_INFLATION
-from reportgen.analysis.deletions import MOST_ERRORS
 from reportgen.analysis.dispersion import FEWEST_DF, MATERIAL_DISPERSION, SIGNIFICANCE
-from reportgen.analysis.influence import REFITTED
 from reportgen.analysis.linearity import Bend
 from reportgen.report import numbers
-from reportgen.report.document import Rich, Table, joined, styled, text_of
-from reportgen.report.doubts import bent_by_next_model, leading_changes
-from reportgen.report.ratios import contrast_label
+from reportgen.report.deletions import influence_reading
+from reportgen.report.document import Rich, Table, joined, styled
+from reportgen.report.doubts import bent_by_next_model
+from reportgen.report.omissions import obstacle, reason_in_words
 from reportgen.report.separation import separation_check
 from reportgen.report.tables import row, table
 from reportgen.report.wording import Wording
@@ -89,14 +88,14 @@ def _dispersion_hint(words: Wording) -> Rich:
     found = words.subject.diagnostics
     if found.fit.judged_by or not (dispersion := found.dispersion):
         return ()
-    if dispersion.estimate > max(MATERIAL_DISPERSION, 1 + 2 * math.sqrt(2 / dispersion.df)):
-        return words.say("checks.dispersion_hint", estimate=numbers.significant(dispersion.estimate))
+    if dispersion.estimate > MATERIAL_DISPERSION and dispersion.estimate > 1 + math.sqrt(8 / dispersion.df):
+        return words.say(
+            "checks.dispersion_hint",
+            estimate=numbers.significant(dispersion.estimate),
+            df=dispersion.df,
+            few_df=dispersion.df < FEWEST_DF,
+        )
     return ()
-
-
-def omission(words: Wording, name: str) -> Rich:
-    reason = words.subject.diagnostics.omitted.get(name)
-    return words.say("checks.omitted", name=name, reason=reason, why=_why(words, reason)) if reason else ()
 
 
 def unmade_checks(words: Wording) -> dict[str, str]:
@@ -108,10 +107,10 @@ def unmade_checks(words: Wording) -> dict[str, str]:
     ]
     if _worst(_shape_tests(words)) == "not assessed":
         names.insert(0, "linearity")
-    reasons = {name: _obstacle(words, name) for name in names}
+    reasons = {name: obstacle(words, name) for name in names}
     if reasons.get("dispersion") == "separation":  # Which hinders it only if it leaves no df.
         reasons["dispersion"] = "no_df"
-    return {name: _why(words, reason) for name, reason in reasons.items()}
+    return {name: reason_in_words(words, reason) for name, reason in reasons.items()}
 
 
 def unmade_reading(words: Wording, unmade: Mapping[str, str]) -> Rich:
@@ -198,7 +197,9 @@ def proportional_odds_reading(words: Wording, prose: bool = False) -> Rich:
 def linearity_reading(words: Wording, prose: bool = False) -> Rich:
     found = _shape_tests(words)
     if (verdict := _worst(found)) == "not assessed":
-        return words.say("checks.linearity_untested", why=_why(words, _obstacle(words, "linearity")))
+        return words.say(
+            "checks.linearity_untested", why=reason_in_words(words, obstacle(words, "linearity"))
+        )
     bends = {name: bend for name, bend in found.items() if bend.verdict == verdict}
     if verdict == "failed":  # The headline names those that fail either test.
         diagnostics = words.subject.diagnostics
@@ -255,64 +256,6 @@ def collinearity_reading(words: Wording) -> Rich:
     )
 
 
-def watched_variables(words: Wording) -> str:
-    watched = words.subject.exhibits.diagnostics.watched
-    return words.text(
-        "checks.watched", labels=list(dict.fromkeys(words.names.variable(one) for one, _ in watched))
-    )
-
-
-def refitted_all_informative(words: Wording) -> bool:
-    """Separated cells bear on no finite estimate, so there may be few to leave out."""
-    return words.subject.has(Separated) and len(words.subject.diagnostics.deletions.without) < REFITTED
-
-
-def influence_reading(words: Wording, prose: bool = False) -> Rich:
-    subject, found = words.subject, words.subject.diagnostics.deletions
-    shown = subject.exhibits.diagnostics
-    if found.worst is None:
-        leading = leading_changes(words)
-        is_infinite = bool(leading) and all(math.isinf(change.estimate) for _, change in leading)
-        reason = "infinite" if is_infinite else _obstacle(words, "influence")
-        return words.say("checks.not_assessed", why=_why(words, reason))
-    index = shown.most_moved
-    name, position = shown.watched[index]
-    full = subject.effects[name].contrasts[position].change.estimate
-    known = [estimates[index] for estimates in shown.without.values() if not math.isnan(estimates[index])]
-    culprits = [
-        cell
-        for cell, one in shown.without.items()
-        if cell == found.worst or (math.isinf(one[index]) and one[index] == shown.without[found.worst][index])
-    ]
-    # Each with the digits that it has elsewhere in the report, unless they would then look alike.
-    pair = (shown.without[found.worst][index], full)
-    apart = [words.measure.shown(estimate)[0] for estimate in pair]
-    worst, whole = apart if words.measure.is_ratio and apart[0] != apart[1] else words.measure.shown(*pair)
-    return words.say(
-        "checks.influence",
-        prose=prose,
-        verdict=found.verdict,
-        unit=words.cell_noun,
-        id=words.names.identifier,
-        count=len(shown.without),
-        every=len(shown.without) == subject.diagnostics.fit.cells,
-        informative=refitted_all_informative(words),
-        label=text_of(contrast_label(words, subject.effects[name], position)),
-        several=len(shown.watched) > 1 and watched_variables(words),
-        shift=numbers.fixed(min(found.without[found.worst].largest_shift, 1e6), 2),
-        is_weighty=found.without[found.worst].largest_shift > MOST_ERRORS
-        and not shown.influence.large_residuals,
-        ends=words.measure.shown(min(known), max(known)),
-        names=sorted(culprits, key=lambda cell: (len(cell), cell))
-        if len(culprits) > 1
-        else [words.names.cell(found.worst)],
-        grouped=words.group_noun == "group",
-        without=worst,
-        whole=whole,
-        lost=len(known) < len(shown.without),
-    )
-
-
 def skill_reading(words: Wording) -> Rich:
     found = words.subject.diagnostics
     roc, validation = found.roc, found.validation
@@ -329,21 +272,6 @@ def skill_reading(words: Wording) -> Rich:
     limits = [] if math.isnan(roc.lower) else [numbers.fixed(limit, 2) for limit in (roc.lower, roc.upper)]
     corrected = validation and validation.auc and _area(validation.auc.corrected)
     return words.say("checks.auc", area=_area(roc.auc), limits=limits, corrected=corrected)
-
-
-def _why(words: Wording, reason: str | None) -> str:
-    return words.text("checks.too_few") if reason == "few_events" else words.text("checks.why", reason=reason)
-
-
-def _obstacle(words: Wording, check: str) -> str | None:
-    """Why it was left out or, if it was tried, gave no verdict."""
-    subject = words.subject
-    state = "separation" if subject.has(Separated) else "boundary" if subject.has(Boundary) else None
-    reason = subject.diagnostics.omitted.get(check, state)
-    shapes = {effect.shape for effect in subject.effects.values()}
-    if reason == "no_line" and "slope" not in shapes:
-        return "curved" if "curve" in shapes else "categorical"
-    return reason
 
 
 def _area(area: float) -> str:

@@ -53,11 +53,9 @@ def general_doubts(words: Wording) -> list[str]:
                 pass
             case Influential():
                 facts = {"unit": words.group_noun}
-            case Separated() if subject.spec.exposure and all(
-                math.isfinite(change.estimate) for _, change in leading_changes(words)
-            ):
-                facts = {"elsewhere": True}
-            case Separated() | FiniteByPenalty() | Boundary() | FewEvents() | Overdispersion():
+            case Separated():
+                facts = {"labels": _separated_adjustments(words)}
+            case FiniteByPenalty() | Boundary() | FewEvents() | Overdispersion():
                 pass
             case NonProportional() | UnequalVariance() | Improper():
                 pass
@@ -74,6 +72,18 @@ def general_doubts(words: Wording) -> list[str]:
     if (parallel := subject.diagnostics.proportional_odds) and parallel.verdict == "small":
         doubts.append(words.text("findings.doubt", code="slightly_nonproportional"))
     return doubts
+
+
+def _separated_adjustments(words: Wording) -> list[str]:
+    """The variables with an infinite estimate, unless the findings are about one of them."""
+    subject = words.subject
+    names = [
+        name
+        for name, effect in subject.effects.items()
+        if any(math.isinf(one.change.estimate) for one in effect.contrasts)
+    ]
+    is_aside = subject.spec.exposure and all(math.isfinite(one.estimate) for _, one in leading_changes(words))
+    return list(map(words.names.variable, names)) if is_aside else []
 
 
 def bent_by_next_model(words: Wording) -> dict[str, Bend]:

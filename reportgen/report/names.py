@@ -130,8 +130,9 @@ class Names:
     def recorded(self, name: str, value: float) -> str:
         """Likewise, but a score goes by the categories that it stands for."""
         scores = self.subject.spec.variable(name).scores or {}
-        levels = [level.replace("_", " ") for level, score in scores.items() if score == value]
-        return ", ".join(levels) or self.value(name, value)
+        return ", ".join(level for level, score in scores.items() if score == value) or self.value(
+            name, value
+        )
 
     def axis(self, name: str) -> str:
         label, unit = self.variable(name), self.unit(name)

@@ -41,7 +41,9 @@ def _slopes_reading(words: Wording, read: Sequence[str]) -> Rich:
         if margins and margins.average_slope and effect.shape == "slope" and not effect.moderators:
             size = effect.contrasts[0].value
             change = words.measure.of_means.interval(margins.average_slope.times(size))
-            slopes.append((words.names.variable(name), words.names.increment(name, size), change))
+            # With no interval of its own, an uncertain direction would read as a settled one.
+            if change[1] != numbers.UNDEFINED or effect.contrasts[0].change.excludes_zero:
+                slopes.append((words.names.variable(name), words.names.increment(name, size), change))
     return words.say("effects.average", slopes=slopes) if slopes else ()
 
 

@@ -4,9 +4,10 @@ import math
 
 from reportgen.analysis.influence import LARGE_RESIDUAL
 from reportgen.report import numbers
-from reportgen.report.checks import influence_reading, omission, watched_variables
+from reportgen.report.deletions import influence_reading, watched_variables
 from reportgen.report.document import Figures, Paragraph, Table, TableColumn, joined, text_of
 from reportgen.report.figures import Gallery
+from reportgen.report.omissions import omission
 from reportgen.report.ratios import contrast_label
 from reportgen.report.sections import Section
 from reportgen.report.tables import row, table

@@ -4,7 +4,7 @@ import math
 
 from reportgen.analysis.cautions import Boundary, Separated
 from reportgen.report import numbers
-from reportgen.report.checks import refitted_all_informative
+from reportgen.report.deletions import refitted_all_informative
 from reportgen.report.document import Rich, joined
 from reportgen.report.figures import Gallery
 from reportgen.report.references import methods_blocks

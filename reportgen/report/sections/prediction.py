@@ -7,10 +7,11 @@ from reportgen.analysis.categories import CategoryClassification
 from reportgen.analysis.classification import Classification, Confusion
 from reportgen.analysis.validation import Validation
 from reportgen.report import numbers
-from reportgen.report.checks import omission, skill_reading
+from reportgen.report.checks import skill_reading
 from reportgen.report.document import Figures, Paragraph, Rich, Row, Table, joined
 from reportgen.report.figures import Gallery
 from reportgen.report.names import capitalized
+from reportgen.report.omissions import omission
 from reportgen.report.sections import Section, categories
 from reportgen.report.tables import row, table
 from reportgen.report.wording import Wording
