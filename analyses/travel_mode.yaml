@@ -16,7 +16,7 @@ variables:
   wait: {label: waiting time, unit: minutes, per: 10}
   income: {label: household income, unit: thousand dollars, per: 10}
 
-response: {event: chosen, label: choosing an option}
+response: {event: chosen, label: choosing a given option}
 
 models:
   options: {terms: mode + cost + wait, strata: traveller}

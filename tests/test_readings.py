@@ -54,7 +54,7 @@ def test_overdispersion_reaches_the_headline_and_the_methods(read):
     frame = pd.DataFrame({"x": np.repeat(range(10), 2), "events": np.resize([30, 60], 20), "n": 100})
     text = read(study(frame, "x", response=COUNTS), "report")
     assert "though the counts vary more than the model predicts." in text
-    assert "(quasi-likelihood; Wedderburn 1974), with t and F on 18 df" in text
+    assert re.search(r"quasi-likelihood; Wedderburn 1974\)\. [^.]* F test had 18 degrees of freedom", text)
     assert "lowest AIC" not in text
 
 
