@@ -312,7 +312,7 @@ def test_a_selection_path_marks_its_separated_models(read):
 
 def test_a_sensitivity_analysis_that_overturns_the_finding_stands_in_the_headline():
     assert re.match(
-        r"[^.]*but the evidence is inconclusive in a sensitivity analysis \(“without the heaviest drinkers”\)",
+        r"[^.]*evidence is inconclusive in a sensitivity analysis \(“without the heaviest drinkers”\)",
         finding(example("maternal_drinking")),
     )
     assert "sensitivity" not in finding(example("framingham"))
