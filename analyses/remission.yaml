@@ -4,7 +4,7 @@ exposure: labeling_index
 data: {file: data/remission.csv, subjects: patients}
 
 variables:
-  labeling_index: {label: labelling index}
+  labeling_index: {label: the labelling index}
 
 response: {event: remission == 1, label: remission}
 

@@ -141,8 +141,8 @@ def test_causal_words_come_with_the_design_that_allows_them(read):
 
 def test_a_curve_that_the_next_model_finds_stands_in_the_headline(read):
     """Remission has too few events for the check of linearity, and Agresti's square improves its fit."""
-    assert re.search("However, [^.]*doubtful for labelling index", finding(example("remission")))
-    assert "Caution Linearity Allowing a curve for labelling index improves" in read(example("remission"))
+    assert re.search("However, [^.]*doubtful for the labelling index", finding(example("remission")))
+    assert "Caution Linearity Allowing a curve for the labelling index improves" in read(example("remission"))
 
 
 def test_an_interaction_is_not_drawn_as_one_average_curve(read, crabs):
@@ -312,7 +312,7 @@ def test_a_selection_path_marks_its_separated_models(read):
 
 def test_a_sensitivity_analysis_that_overturns_the_finding_stands_in_the_headline():
     assert re.match(
-        r"[^.]*evidence is inconclusive in a sensitivity analysis \(“without the heaviest drinkers”\)",
+        r"[^.]*but a sensitivity analysis \(without the heaviest drinkers\) gives an inconclusive result",
         finding(example("maternal_drinking")),
     )
     assert "sensitivity" not in finding(example("framingham"))

@@ -23,7 +23,6 @@ from reportgen.analysis.goodness import SIGNIFICANCE
 from reportgen.analysis.inference import Interval
 from reportgen.analysis.linearity import Bend
 from reportgen.report import numbers
-from reportgen.report.names import quoted
 from reportgen.report.wording import Wording
 
 
@@ -120,7 +119,7 @@ def doubts_from_refits(words: Wording, effect: Effect) -> list[str]:
     """Where a refit on other rows puts one of its intervals differently to no difference."""
     subject = words.subject
     leading = leading_changes(words)
-    refits = {quoted(name): changes for name, changes in subject.exhibits.sensitivity.items()}
+    refits = dict(subject.exhibits.sensitivity)
     moved = [
         (refit, after)
         for refit, changes in (refits | {"": subject.exhibits.complete_rows or []}).items()
