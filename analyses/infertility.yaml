@@ -1,9 +1,9 @@
 title: Prior abortions and secondary infertility
 introduction: >
   Trichopoulos and others (British Journal of Obstetrics and Gynaecology, 1976) studied women who had become
-  infertile. Each woman was matched with two controls, except for one who had a single control. The abortion score is
-  the number of induced abortions, with two or more scored as 2. The miscarriage score counts spontaneous abortions in
-  the same way.
+  infertile. Of the 83 cases, 82 were matched with two controls each, and one with a single control. The abortion
+  score is the number of induced abortions, with two or more scored as 2. The miscarriage score counts spontaneous
+  abortions in the same way.
 design: case-control
 exposure: [induced, spontaneous]
 

@@ -59,7 +59,7 @@ def test_a_row_of_grouped_data_is_named_with_its_levels(read):
 def test_the_influence_check_states_its_rule(read, crabs):
     grouped = example("orings")
     assert "if the row for flight 18 were left out" in read(grouped)
-    assert "No cell examined is an influential outlier." in read(example("crabs"))
+    assert "No cell examined is an influential outlier for this estimate." in read(example("crabs"))
     assert "An outlier is a row with a standardised residual beyond ±3." in read(grouped, "report")
     singles = read(study(crabs, "weight", response={"numeric": "width"}), "report")
     assert "changes the mean difference both by more than one standard error" in singles
