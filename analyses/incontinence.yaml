@@ -1,7 +1,8 @@
 title: Three urinary tract measurements and incontinence
 introduction: >
   The three measurements together predict all {{ sample.n }} outcomes, though no single measurement does. As a result,
-  the ordinary estimates are infinite and the exact test is uninformative. Firth’s method gives finite estimates.
+  the ordinary estimates are infinite; Firth’s method gives finite ones. The exact test is uninformative for a
+  different reason: once measurements 1 and 2 are held fixed, its statistic can take only one value.
 
 data: {file: data/incontinence.csv, subjects: patients}
 

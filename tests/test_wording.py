@@ -76,7 +76,7 @@ def test_steps_are_told_in_the_order_of_fitting(read):
 def test_a_larger_model_with_the_higher_aic_is_no_rival(read):
     """The interaction takes the residual deviance, 1.38 (Agresti 2007, section 5.2.2), for a penalty of 2."""
     assert "has the lowest AIC, by a margin of only 0.6." in read(example("azt"))
-    assert "the model with carapace width alone does almost as well" in read(example("crabs"))
+    assert "the model that contains only carapace width does almost as well" in read(example("crabs"))
 
 
 def test_a_level_that_two_variables_share_comes_with_its_variable(read):
