@@ -197,9 +197,7 @@ def proportional_odds_reading(words: Wording, prose: bool = False) -> Rich:
 def linearity_reading(words: Wording, prose: bool = False) -> Rich:
     found = _shape_tests(words)
     if (verdict := _worst(found)) == "not assessed":
-        return words.say(
-            "checks.linearity_untested", why=reason_in_words(words, obstacle(words, "linearity"))
-        )
+        return words.say("checks.not_assessed", why=reason_in_words(words, obstacle(words, "linearity")))
     bends = {name: bend for name, bend in found.items() if bend.verdict == verdict}
     if verdict == "failed":  # The headline names those that fail either test.
         diagnostics = words.subject.diagnostics

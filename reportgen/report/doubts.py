@@ -119,10 +119,10 @@ def doubts_from_refits(words: Wording, effect: Effect) -> list[str]:
     """Where a refit on other rows puts one of its intervals differently to no difference."""
     subject = words.subject
     leading = leading_changes(words)
-    refits = dict(subject.exhibits.sensitivity)
+    refits = {**subject.exhibits.sensitivity, "": subject.exhibits.complete_rows or []}
     moved = [
         (refit, after)
-        for refit, changes in (refits | {"": subject.exhibits.complete_rows or []}).items()
+        for refit, changes in refits.items()
         for (name, before), after in zip(leading, changes, strict=False)
         if name == effect.variable and before.disagrees_with(after)
     ]
